@@ -1,0 +1,32 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import tseslint from 'typescript-eslint';
+
+const layers = [
+  { sourceTag: 'layer:foundation', onlyDependOnLibsWithTags: [] },
+  { sourceTag: 'layer:pipeline', onlyDependOnLibsWithTags: ['layer:foundation'] },
+  { sourceTag: 'layer:app', onlyDependOnLibsWithTags: ['layer:pipeline'] },
+  { sourceTag: 'layer:tools', onlyDependOnLibsWithTags: ['layer:foundation', 'layer:pipeline'] },
+];
+
+export default tseslint.config(
+  { ignores: ['**/dist', '**/*.generated.ts', '.nx'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    plugins: { '@nx': nx },
+    rules: {
+      '@nx/enforce-module-boundaries': [
+        'error',
+        // Subpaths load on demand, to keep start-up short.
+        { depConstraints: layers, checkDynamicDependenciesExceptions: ['@whospoke/.*'] },
+      ],
+    },
+  },
+  {
+    files: ['**/src/**/*.{ts,tsx}', '**/web/**/*.{ts,tsx}'],
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+    },
+  },
+);

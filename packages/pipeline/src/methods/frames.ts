@@ -1,0 +1,18 @@
+import type { Matrix } from '@whospoke/dsp';
+import type { Frames } from './method.js';
+
+/** The rows of the frames that are speech. */
+export function speechOf({ features, isSpeech }: Frames): Matrix {
+  const { columns } = features;
+  const rows = isSpeech.reduce((count, flag) => count + flag, 0);
+  const data = new Float32Array(rows * columns);
+  let filled = 0;
+  for (let start = isSpeech.indexOf(1); start >= 0;) {
+    const pause = isSpeech.indexOf(0, start);
+    const end = pause < 0 ? isSpeech.length : pause;
+    data.set(features.data.subarray(start * columns, end * columns), filled);
+    filled += (end - start) * columns;
+    start = isSpeech.indexOf(1, end);
+  }
+  return { rows, columns, data };
+}
