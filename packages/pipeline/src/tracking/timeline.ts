@@ -1,7 +1,11 @@
-/** Seconds on the audio's clock. A null speaker is an unknown voice. */
-export interface Turn {
+/** Seconds on the audio's clock. */
+export interface Span {
   readonly start: number;
   readonly end: number;
+}
+
+/** A null speaker is an unknown voice. */
+export interface Turn extends Span {
   readonly speaker: string | null;
 }
 
@@ -26,7 +30,13 @@ export type TrackEvent =
   | ({ readonly type: 'turn' } & Turn)
   | ({ readonly type: 'summary' } & Timeline);
 
-const rounded = (value: number): number => Math.round(value * 1000) / 1000;
+/** What an unknown voice is called wherever a format has no null. */
+export const UNKNOWN_LABEL = 'unknown';
+
+export const labelOf = (speaker: string | null): string => speaker ?? UNKNOWN_LABEL;
+
+/** To the millisecond. */
+export const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
 /** Adds each voice's talk time to a list of turns. */
 export function timelineOf(turns: readonly Turn[], duration: number): Timeline {

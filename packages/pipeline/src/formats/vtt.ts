@@ -1,0 +1,15 @@
+import { labelOf, type Turn } from '../tracking/timeline.js';
+import { timestamp } from './clock.js';
+import { terminalText } from './escape.js';
+
+/** Many subtitle readers know these three named references and no numeric ones. */
+const REFERENCES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+/** Players hide the voice tag, so each cue shows the name as its text too. */
+export function formatVtt(turns: readonly Turn[]): string[] {
+  const cues = turns.flatMap(({ start, end, speaker }) => {
+    const name = terminalText(labelOf(speaker)).replace(/[&<>]/g, (sign) => REFERENCES[sign]);
+    return ['', `${timestamp(start)} --> ${timestamp(end)}`, `<v ${name}>${name}`];
+  });
+  return ['WEBVTT', ...cues];
+}
