@@ -1,1 +1,12 @@
-export {};
+export { Cepstrum, type CepstrumSettings } from './cepstrum.js';
+export { Deltas } from './deltas.js';
+export { FilterBank } from './filter-bank.js';
+export { hopSeconds, type FrameSettings } from './framer.js';
+export { melCenters, melFilters, MelSpectrogram, type MelScale, type MelSettings } from './mel.js';
+export { Mfcc, mfcc, type MfccSettings } from './mfcc.js';
+export { HC_GMM_FEATURES, MARKOV_FEATURES } from './presets.js';
+export { joinRows, rowRange, runStage } from './rows.js';
+export { Spectrogram } from './spectrogram.js';
+export { SpeechDetector } from './speech-detector.js';
+export { FlagAligner, SpeechMfcc, speechMfcc, type FlaggedFrames } from './speech-mfcc.js';
+export type { WindowName } from './windows.js';

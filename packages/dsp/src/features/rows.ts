@@ -1,0 +1,27 @@
+import type { Matrix, Stage } from '../stage.js';
+
+export function zeroRows(rows: number, columns: number): Matrix {
+  return { rows, columns, data: new Float32Array(rows * columns) };
+}
+
+/** A view of the rows from `start` up to `end`. */
+export function rowRange({ rows, columns, data }: Matrix, start: number, end = rows): Matrix {
+  return { rows: end - start, columns, data: data.subarray(start * columns, end * columns) };
+}
+
+/** Copies one or more matrices of equal width into one, top to bottom. */
+export function joinRows(parts: readonly Matrix[]): Matrix {
+  const rows = parts.reduce((count, part) => count + part.rows, 0);
+  const joined = zeroRows(rows, parts[0].columns);
+  let filled = 0;
+  for (const { data } of parts) {
+    joined.data.set(data, filled);
+    filled += data.length;
+  }
+  return joined;
+}
+
+/** The batch form of a stage: all the rows that it makes of one whole input. */
+export function runStage<Input>(stage: Stage<Input, Matrix>, input: Input): Matrix {
+  return joinRows([stage.push(input), stage.finish()]);
+}
