@@ -16,10 +16,13 @@ export interface FrameLayout {
   readonly fftSize: number;
 }
 
+const SAMPLES_PER_MS = WORKING_RATE / 1000;
 const MIN_FRAME_SAMPLES = 8;
 
 export function frameLayout({ frameMs, hopMs }: FrameSettings): FrameLayout {
-  const [length, hop] = [frameMs, hopMs].map((ms) => Math.round((ms * WORKING_RATE) / 1000));
+  const hop = Math.round(hopMs * SAMPLES_PER_MS);
+  // A frame reaches equally far beyond both ends of its hop.
+  const length = hop + 2 * Math.round((frameMs * SAMPLES_PER_MS - hop) / 2);
   if (!(length >= MIN_FRAME_SAMPLES && hop >= 1 && hop <= length)) {
     throw new RangeError(`Cannot cut frames of ${frameMs} ms every ${hopMs} ms.`);
   }

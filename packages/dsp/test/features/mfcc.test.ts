@@ -45,13 +45,13 @@ describe('Spectrogram', () => {
   it.each([
     [25, 512],
     [16, 256],
-    [3.0625, 64],
+    [3.125, 64],
   ])('matches the naive DFT on %d ms frames, mirrored at both ends', (frameMs, size) => {
     const [length, hop] = [frameMs * 16, 32];
     const samples = [...noise(length + 40).map((x) => x + 0.3)];
     const mirrored = [...samples.toReversed(), ...samples, ...samples.toReversed()];
     const expected = Array.from({ length: Math.round(samples.length / hop) }, (_, i) => {
-      const start = samples.length + i * hop - Math.floor((length - hop) / 2);
+      const start = samples.length + i * hop - (length - hop) / 2;
       return naivePowerSpectrum(mirrored.slice(start, start + length), size);
     });
     const stage = new Spectrogram({ frameMs, hopMs: 2, window: 'hann' });
