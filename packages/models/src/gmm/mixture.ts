@@ -1,0 +1,94 @@
+import { checkCount } from '../checks.js';
+import { Polynomials } from '../kernel/polynomials.js';
+import type { Matrix } from '../matrix.js';
+import { centerOf, logDensityCoefficients } from './density.js';
+import { covarianceEntries, type Gmm } from './gmm.js';
+import type { GmmStatistics } from './statistics.js';
+
+/** A model made ready to score frames. Keep it for as long as the model is in use. */
+export class Mixture {
+  private readonly origin: Float32Array;
+  private readonly densities: Polynomials;
+
+  constructor(readonly gmm: Gmm) {
+    this.origin = centerOf([gmm]);
+    this.densities = new Polynomials(this.origin, [logDensityCoefficients(gmm, this.origin)]);
+  }
+
+  /** Per frame, ln p(frame | model). */
+  logLikelihoods(frames: Matrix): Float32Array {
+    return this.densities.logSumExp(frames).data;
+  }
+
+  /** Frames by components: p(component | frame). */
+  posteriors(frames: Matrix): Matrix {
+    return this.densities.softmax(frames);
+  }
+
+  /** Per frame, the most probable component. */
+  classify(frames: Matrix): Uint32Array {
+    return this.densities.argmax(frames);
+  }
+
+  /** The E step, summed in float64 inside the kernel. Posteriors under 10⁻⁶ count as 0. */
+  statistics(
+    frames: Matrix,
+    { secondOrder = false }: { readonly secondOrder?: boolean } = {},
+  ): GmmStatistics {
+    const { origin, gmm } = this;
+    const { rows: components, columns: dimensions, data: means } = gmm.means;
+    const { rows, columns } = covarianceEntries(gmm.covariance, secondOrder ? dimensions : 0);
+    const counts = new Float64Array(components);
+    const sums = new Float64Array(components * dimensions);
+    const squares = new Float64Array(components * rows.length);
+    const {
+      sums: raw,
+      stride,
+      logSums,
+    } = this.densities.weightedTerms(frames, 1 + dimensions + rows.length);
+
+    // The kernel measured from the origin. Move each component's sums to its own mean.
+    for (let k = 0; k < components; k++) {
+      const count = (counts[k] = raw[k * stride]);
+      if (count === 0) continue;
+      const first = k * stride + 1;
+      const own = k * dimensions;
+      for (let i = 0; i < dimensions; i++) {
+        sums[own + i] = raw[first + i] - count * (means[own + i] - origin[i]);
+      }
+      for (let entry = 0; entry < rows.length; entry++) {
+        const i = rows[entry];
+        const j = columns[entry];
+        squares[k * rows.length + entry] =
+          raw[first + dimensions + entry] -
+          (means[own + i] - origin[i]) * raw[first + j] -
+          (means[own + j] - origin[j]) * sums[own + i];
+      }
+    }
+    let logLikelihood = 0;
+    for (let t = 0; t < logSums.length; t++) logLikelihood += logSums[t];
+    return { frames: frames.rows, logLikelihood, counts, sums, squares };
+  }
+}
+
+/** Models of any sizes, but one kind of covariance, that score frames in one matrix product. */
+export class MixtureSet {
+  private readonly densities: Polynomials;
+
+  constructor(gmms: readonly Gmm[]) {
+    checkCount('The number of models', gmms.length);
+    if (gmms.some(({ covariance }) => covariance !== gmms[0].covariance)) {
+      throw new RangeError('Models with diagonal and full covariances cannot share a set');
+    }
+    const origin = centerOf(gmms);
+    this.densities = new Polynomials(
+      origin,
+      gmms.map((gmm) => logDensityCoefficients(gmm, origin)),
+    );
+  }
+
+  /** Frames by models: ln p(frame | model). */
+  logLikelihoods(frames: Matrix): Matrix {
+    return this.densities.logSumExp(frames);
+  }
+}

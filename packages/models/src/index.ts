@@ -1,0 +1,34 @@
+export { Quantizer, trainCodebook, type CodebookOptions } from './codebook.js';
+export { loadFullCovariance, type CovarianceForm } from './gmm/covariance.js';
+export type { EmOptions, GmmFit } from './gmm/em.js';
+export type { DiagonalGmm, FullGmm, Gmm } from './gmm/gmm.js';
+export { Mixture, MixtureSet } from './gmm/mixture.js';
+export { mergeStatistics, type GmmStatistics } from './gmm/statistics.js';
+export { refineGmm, trainGmm, type GmmOptions } from './gmm/train.js';
+export { kernelMemoryBytes } from './kernel/memory.js';
+export { multiply, PreparedMatrix, type ProductOptions } from './kernel/product.js';
+export {
+  columnMoments,
+  rowOf,
+  selectRows,
+  sliceRows,
+  stackRows,
+  transpose,
+  zeros,
+  type Matrix,
+  type Moments,
+} from './matrix.js';
+export { Random, subsample } from './random.js';
+export {
+  trainHcGmm,
+  type Criterion,
+  type HcGmmFit,
+  type HcGmmOptions,
+  type TraceStep,
+} from './gmm/hierarchical.js';
+export {
+  chainLogLikelihood,
+  trainMarkovChain,
+  type MarkovChain,
+  type MarkovChainOptions,
+} from './markov-chain.js';
