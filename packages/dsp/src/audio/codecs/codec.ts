@@ -1,0 +1,18 @@
+import type { DecodedAudio } from '../source.js';
+
+export interface DecodedPackets extends DecodedAudio {
+  /** Some packets could not be decoded, and are left out. */
+  readonly faulty?: boolean;
+}
+
+export interface Decoder {
+  decode(packets: Uint8Array[]): DecodedPackets | Promise<DecodedPackets>;
+  free?(): void;
+}
+
+/** How one stream of packets is encoded. Its library is loaded only by `open`. */
+export interface Codec {
+  open(): Promise<Decoder>;
+  /** The encoder's lead-in, which is decoded and dropped. */
+  readonly primingSeconds?: number;
+}

@@ -1,0 +1,33 @@
+import { ascii } from '../bytes/fields.js';
+import type { ByteReader } from '../bytes/reader.js';
+import { AudioError, unsupported } from '../errors.js';
+import type { Container } from './container.js';
+import { skipTags } from './tags.js';
+import { readWav } from './wav.js';
+
+/**
+ * The usual endings of audio and video files, in lower case with the dot, for searching folders.
+ * Some are of rare formats, so that those are refused by name rather than overlooked.
+ */
+export const AUDIO_EXTENSIONS: readonly string[] = (
+  '.3g2 .3gp .aac .ac3 .aif .aifc .aiff .amr .ape .au .avi .bwf .caf .flac .flv .m4a .m4b .m4v ' +
+  '.mka .mkv .mov .mp2 .mp3 .mp4 .mpeg .mpg .mpga .nist .oga .ogg .ogv .opus .rf64 .sph .spx ' +
+  '.w64 .wav .wave .weba .webm .wma .wmv .wv'
+).split(' ');
+
+const SIGNATURE_BYTES = 12;
+
+const CONTAINERS: [signature: RegExp, load: () => Promise<Container>][] = [
+  [/^(RIFF|RIFX|RF64|BW64)....WAVE/s, async () => readWav],
+  [/^fLaC/, async () => (await import('./flac.js')).readFlac],
+  [/^OggS/, async () => (await import('./ogg.js')).readOgg],
+];
+
+export async function detectContainer(reader: ByteReader): Promise<Container> {
+  if (await reader.atEnd()) throw new AudioError('not-audio', 'The file is empty.');
+  await skipTags(reader);
+  const signature = ascii(await reader.fill(SIGNATURE_BYTES), 0, SIGNATURE_BYTES);
+  const known = CONTAINERS.find(([pattern]) => pattern.test(signature));
+  if (known) return known[1]();
+  throw unsupported('This');
+}

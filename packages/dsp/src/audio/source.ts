@@ -1,0 +1,53 @@
+/** Bytes that are opened anew for each reading, such as a file on disk. */
+export interface SeekableBytes {
+  open(): Promise<OpenBytes>;
+}
+
+export interface OpenBytes {
+  /** Absent for a pipe, which is then read strictly in order. */
+  readonly size?: number;
+  /** Some bytes from `position` on, ideally `length` of them. None means the end. */
+  read(position: number, length: number): Promise<Uint8Array>;
+  close?(): Promise<void>;
+}
+
+/** Audio that is already decoded: one array, or one per channel, from -1 to 1. */
+export interface SampleSource {
+  readonly samples: Float32Array | Float32Array[];
+  readonly sampleRate: number;
+}
+
+/** Interleaved samples with no header. By default one channel of `s16le`. */
+export interface RawPcmSource {
+  readonly pcm: AsyncIterable<Uint8Array>;
+  readonly sampleRate: number;
+  readonly channels?: number;
+  readonly encoding?: 's16le' | 'f32le';
+}
+
+/** The bytes of an audio or video file. The format is told from the content. */
+export type EncodedSource = Uint8Array | Blob | AsyncIterable<Uint8Array> | SeekableBytes;
+
+export type AudioSource = EncodedSource | SampleSource | RawPcmSource;
+
+export interface ReadOptions {
+  /** Read only this channel, counted from 1. By default, whichever is active at each moment. */
+  channel?: number;
+  /** Use the readable part of a damaged or cut-off file instead of failing. */
+  allowDamaged?: boolean;
+  /** Seconds on the file's clock at which to start. */
+  start?: number;
+  /** Seconds on the file's clock at which to stop. */
+  end?: number;
+  /** Fail if more than this would be read. See `AUDIO_LIMITS.seconds`. */
+  maxSeconds?: number;
+  signal?: AbortSignal;
+  /** Called with the share read so far, from 0 to 1, when the source's size is known. */
+  onProgress?(fraction: number): void;
+}
+
+/** Samples at the file's own rate, one array per channel. */
+export interface DecodedAudio {
+  readonly samples: Float32Array[];
+  readonly sampleRate: number;
+}

@@ -1,0 +1,1 @@
+export { audioFile } from './audio-file.js';
