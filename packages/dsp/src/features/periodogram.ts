@@ -42,7 +42,14 @@ class Periodogram {
     const { frame, window } = this;
     const length = window.length;
     const mean = sumOf(samples, offset, offset + length) / length;
-    for (let n = 0; n < length; n++) frame[n] = (samples[offset + n] - mean) * window[n];
+    let n = 0;
+    for (let at = offset; n + 3 < length; n += 4, at += 4) {
+      frame[n] = (samples[at] - mean) * window[n];
+      frame[n + 1] = (samples[at + 1] - mean) * window[n + 1];
+      frame[n + 2] = (samples[at + 2] - mean) * window[n + 2];
+      frame[n + 3] = (samples[at + 3] - mean) * window[n + 3];
+    }
+    for (; n < length; n++) frame[n] = (samples[offset + n] - mean) * window[n];
   }
 
   /** With E and O the spectra of the even and odd samples, X[k] = E + wO and X[N/2-k]* = E - wO. */
