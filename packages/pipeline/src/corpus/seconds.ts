@@ -1,0 +1,35 @@
+import type { CorpusEntry } from './entry.js';
+import { listError, quoted, type Place } from './text.js';
+
+const CLOCK = /^(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$/;
+const DECIMAL = /^\+?((?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*s?$/i;
+/** A thousands separator and a decimal comma look alike here. */
+const AMBIGUOUS = /^\+?[1-9]\d{0,2},\d{3}\s*s?$/i;
+
+const decimal = (text: string): number => Number(text.replace(',', '.'));
+
+/** Reads `75.5`, `75,5`, `1:15.5` or `0:01:15.5`. Undefined for anything else, and for `1,250`. */
+export function parseSeconds(text: string): number | undefined {
+  const clock = CLOCK.exec(text);
+  const plain = AMBIGUOUS.test(text) ? null : DECIMAL.exec(text);
+  const seconds = clock
+    ? 3600 * Number(clock[1] ?? 0) + 60 * Number(clock[2]) + decimal(clock[3])
+    : plain && decimal(plain[1]);
+  return seconds !== null && Number.isFinite(seconds) ? seconds : undefined;
+}
+
+function secondsAt(place: Place, text: string): number {
+  const seconds = parseSeconds(text);
+  if (seconds !== undefined) return seconds;
+  throw listError(place, `cannot read the time ${quoted(text)}; write it like 75.5 or 1:15.5`);
+}
+
+/** The time range on a line of a list. An empty field leaves that side open. */
+export function rangeAt(place: Place, from = '', to = ''): Pick<CorpusEntry, 'start' | 'end'> {
+  const start = from === '' ? undefined : secondsAt(place, from);
+  const end = to === '' ? undefined : secondsAt(place, to);
+  if (end !== undefined && end <= (start ?? 0)) {
+    throw listError(place, `the end, ${to}, is not after the start, ${from || 0}`);
+  }
+  return { ...(start !== undefined && { start }), ...(end !== undefined && { end }) };
+}

@@ -1,0 +1,288 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, describe, expect, it } from 'vitest';
+import {
+  findAudioFiles,
+  groupBySpeaker,
+  LIST_LIMITS,
+  parseSeconds,
+  readCorpus,
+  readTrials,
+} from '../src/corpus/index.js';
+import { WhospokeError } from '../src/errors.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'corpus-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+function tree(files: string[] | Record<string, string | Uint8Array>) {
+  const root = mkdtempSync(join(scratch, 'tree-'));
+  const contents = Array.isArray(files) ? files.map((name) => [name, '']) : Object.entries(files);
+  for (const [name, content] of contents) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), content);
+  }
+  return root;
+}
+
+async function read(root: string, name = '', warnings: string[] = []) {
+  const entries = await readCorpus(join(root, name), { onWarning: (text) => warnings.push(text) });
+  return entries.map((entry) => ({ ...entry, file: relative(root, entry.file) }));
+}
+
+const readList = (content: string | Uint8Array) => read(tree({ 'list.csv': content }), 'list.csv');
+
+describe('finding audio', () => {
+  it('searches folders in any letter case and in natural order, without litter', async () => {
+    const root = tree([
+      ...['10.wav', '2.WAV', 'deep/er/talk.Mp4', 'notes.txt', 'Thumbs.db', '.DS_Store', '._2.WAV'],
+      ...['.git/a.wav', '__MACOSX/a.wav', '$RECYCLE.BIN/a.wav', '@eaDir/a.wav', 'dir.wav/3.flac'],
+    ]);
+    const found = await findAudioFiles([root]);
+    expect(found.map((file) => relative(root, file))).toEqual([
+      ...['2.WAV', '10.wav', 'deep/er/talk.Mp4', 'dir.wav/3.flac'],
+    ]);
+  });
+
+  it('keeps named files in their order, whatever they are called', async () => {
+    const named = ['z.bin', '.hidden.wav', 'missing.wav', 'z.bin'];
+    expect(await findAudioFiles(named)).toEqual(named);
+  });
+
+  it('warns of a folder with no audio, and fails when there is none at all', async () => {
+    const empty = tree(['notes.txt']);
+    const warnings: string[] = [];
+    await findAudioFiles([empty, 'a.wav'], { onWarning: (text) => warnings.push(text) });
+    expect(warnings).toEqual([`found no audio files in ${empty}`]);
+    await expect(findAudioFiles([empty])).rejects.toMatchObject({ code: 'file-not-found' });
+  });
+});
+
+describe('a folder per speaker', () => {
+  it('takes inner folders as recordings, and reports files that belong to nobody', async () => {
+    const warnings: string[] = [];
+    const root = tree(['awb/1.wav', 'awb/monday/1.wav', 'stray.wav']);
+    expect(await read(root, '', warnings)).toEqual([
+      { speaker: 'awb', file: 'awb/1.wav' },
+      { speaker: 'awb', file: 'awb/monday/1.wav', recording: 'awb/monday' },
+    ]);
+    expect(warnings).toEqual([expect.stringContaining('stray.wav')]);
+  });
+
+  it.each(['', 'LibriSpeech', 'LibriSpeech/dev-clean'])(
+    'reads LibriSpeech from "%s"',
+    async (at) => {
+      const file = 'LibriSpeech/dev-clean/84/121123/84-121123-0000.flac';
+      const root = tree([file, 'LibriSpeech/dev-clean/84/121123/84-121123.trans.txt']);
+      expect(await read(root, at)).toEqual([{ speaker: '84', file, recording: '84/121123' }]);
+    },
+  );
+
+  it.each(['', 'wav'])('reads VoxCeleb from "%s"', async (at) => {
+    const file = 'wav/id10001/a-b_cdefghi/00001.wav';
+    expect(await read(tree([file]), at)).toEqual([
+      { speaker: 'id10001', file, recording: 'id10001/a-b_cdefghi' },
+    ]);
+  });
+
+  it('follows links, but never round a loop, upwards or to a folder already found', async () => {
+    const root = tree(['voices/awb/1.wav', 'voices/slt/1.wav', 'elsewhere/1.wav', 'above.wav']);
+    const link = (target: string, name: string) => symlinkSync(target, join(root, name));
+    link('../elsewhere', 'voices/rms');
+    link('../voices/awb', 'elsewhere/back');
+    link('../slt', 'voices/awb/friend');
+    link('.', 'voices/awb/self');
+    link('../..', 'voices/awb/up');
+    link('1.wav', 'voices/slt/2.wav');
+    link('3.wav', 'voices/slt/3.wav');
+    link('unplugged', 'voices/kal');
+    const warnings: string[] = [];
+    expect((await read(root, 'voices', warnings)).map(({ file }) => file)).toEqual(
+      ['awb/1', 'rms/1', 'slt/1', 'slt/2', 'slt/3'].map((name) => `voices/${name}.wav`),
+    );
+    expect(warnings).toEqual([expect.stringMatching(/kal, a link that leads nowhere/)]);
+  });
+
+  it('makes one person of names that differ in normal form', async () => {
+    const root = tree({ 'list.csv': 'a.wav,Zo\u00eb\nb.wav,Zoe\u0308' });
+    const people = groupBySpeaker(await readCorpus(join(root, 'list.csv')));
+    expect([...people].map(([name, { length }]) => [name, length])).toEqual([['Zo\u00eb', 2]]);
+  });
+});
+
+describe('a table of paths and speakers', () => {
+  const clean = 'path,speaker\nclips/a 1.wav,Zoë\nb.flac,007\n';
+
+  it.each<[string, string | Uint8Array]>([
+    ['clean', clean],
+    ['with a byte order mark and CRLF', `\ufeff${clean.replaceAll('\n', '\r\n')}`],
+    ['with CR alone', clean.replaceAll('\n', '\r')],
+    ['in UTF-16 with tabs', Buffer.from(`\ufeff${clean.replaceAll(',', '\t')}`, 'utf16le')],
+    ['with semicolons and a sep line', `sep=;\n${clean.replaceAll(',', ';')}`],
+    ['with a title and empty rows', `Voices, by path;2026\n,\n\n${clean},\n\n`],
+    ['with backslashes', clean.replace('clips/', '.\\clips\\')],
+    ['with no header', clean.replace('path,speaker\n', '')],
+    ['with a header in another language', clean.replace('path,speaker', 'Datei,Sprecher')],
+    ['with quotes and padding', ' "Path" , SPEAKER \n"clips/a 1.wav" , "Zoë"\n b.flac , 007'],
+    [
+      'with other columns',
+      ',Speaker Name,Notes,File_Path\n0,Zoë,"a;\nb",clips/a 1.wav\n1,007,,b.flac',
+    ],
+    [
+      'with a comment and the header again',
+      clean.replace('b.flac', '# more\npath,speaker\nb.flac'),
+    ],
+  ])('reads one %s', async (_, content) => {
+    expect(await readList(content)).toEqual([
+      { speaker: 'Zoë', file: 'clips/a 1.wav' },
+      { speaker: '007', file: 'b.flac' },
+    ]);
+  });
+
+  it('reads time ranges and recordings', async () => {
+    const list = 'file;speaker;Start (s);End (s);session\na.wav;awb;1,5;1:02.5;one\nb.wav;awb;;;';
+    expect(await readList(list)).toEqual([
+      { speaker: 'awb', file: 'a.wav', start: 1.5, end: 62.5, recording: 'one' },
+      { speaker: 'awb', file: 'b.wav' },
+    ]);
+  });
+
+  it.each<[string | Uint8Array, RegExp]>([
+    ['path,speaker\na.wav,awb\n\nb.wav,', /line 4: no speaker is given for "b.wav"/],
+    ['path,speaker\n,awb', /line 2: no path/],
+    ['path,speaker\na.wav,Host, the', /line 2: more than 2 cells/],
+    ['path,speaker\na.wav,awb\n"b.wav,awb\nc.wav,slt', /line 3: a quote here is not closed/],
+    ['path,speaker,note\na.wav,awb,"so\nb.wav,slt,no"', /line 2: a quote here is not closed/],
+    ['path;speaker;start\na.wav;awb;1,250', /line 2: cannot read the time "1,250"/],
+    ['path,speaker,start,end\na.wav,awb,5,2', /line 2: the end, 2, is not after the start, 5/],
+    ['path,speaker,speaker\na.wav,awb,slt', /line 1: two columns could hold the speaker/],
+    ['a.wav,awb,slt', /needs columns headed "path" and "speaker"/],
+    ['path,speaker\n', /lists no recordings/],
+    [Buffer.from('path,speaker\na.wav,Zoë', 'latin1'), /line 2: this is not UTF-8/],
+  ])('names the fault in %j', async (content, message) => {
+    await expect(readList(content)).rejects.toThrow(message);
+  });
+
+  it('refuses a list past the limit', async () => {
+    const root = tree(['list.csv']);
+    truncateSync(join(root, 'list.csv'), LIST_LIMITS.bytes + 1);
+    await expect(read(root, 'list.csv')).rejects.toMatchObject({ code: 'limit-exceeded' });
+  });
+});
+
+describe('a Kaldi folder', () => {
+  const folder = { 'wav.scp': 'u1 my audio/1.wav\r\nu2\tu2.wav\n', utt2spk: 'u1 awb\n\nu2 slt' };
+
+  it('joins paths to speakers', async () => {
+    expect(await read(tree(folder))).toEqual([
+      { id: 'u1', speaker: 'awb', file: 'my audio/1.wav' },
+      { id: 'u2', speaker: 'slt', file: 'u2.wav' },
+    ]);
+  });
+
+  it('cuts recordings into segments', async () => {
+    const root = tree({ ...folder, 'wav.scp': 'r r.wav', segments: 'u1 r 0 2.5\nu2 r 3 -1' });
+    expect(await read(root)).toEqual([
+      { id: 'u1', speaker: 'awb', file: 'r.wav', start: 0, end: 2.5, recording: 'r' },
+      { id: 'u2', speaker: 'slt', file: 'r.wav', start: 3, recording: 'r' },
+    ]);
+  });
+
+  it('finds paths written from the working directory, as recipes write them', async () => {
+    const audio = relative('.', join(tree(['1.wav']), '1.wav'));
+    const root = tree({ 'a/b/c/d/e/wav.scp': `u1 ${audio}`, 'a/b/c/d/e/utt2spk': 'u1 awb' });
+    expect(await readCorpus(join(root, 'a/b/c/d/e'))).toMatchObject([{ file: audio }]);
+  });
+
+  it.each<[Record<string, string>, RegExp]>([
+    [{ 'wav.scp': 'u1 a.wav\nu2 sox b.sph -t wav - | ' }, /line 2: this is a shell command/],
+    [{ 'wav.scp': 'u1 a.wav' }, /utt2spk, line 3: "u2" is not in wav.scp/],
+    [{ utt2spk: 'u1 awb' }, /wav.scp, line 2: "u2" is not in utt2spk/],
+    [{ utt2spk: 'u1 awb\nu2 slt\nu1 rms' }, /line 3: "u1" is already on line 1/],
+  ])('names the fault in %j', async (change, message) => {
+    await expect(read(tree({ ...folder, ...change }))).rejects.toThrow(message);
+  });
+});
+
+const rttmLine = (start: number, duration: number, speaker: string, id = 'call') =>
+  `SPEAKER ${id} 1 ${start} ${duration} <NA> <NA> ${speaker} <NA> <NA>\n`;
+
+describe('an RTTM file', () => {
+  it('gives the stretches in which a named person speaks alone', async () => {
+    const turns = [rttmLine(0, 3, 'awb'), rttmLine(3, 7, 'awb'), rttmLine(8, 4, 'slt')];
+    const rttm = [...turns, rttmLine(11, 5, 'unknown'), rttmLine(0, 1, 'rms', 'lost')].join('');
+    expect(await read(tree({ 'a.rttm': rttm, 'audio/call.FLAC': '' }), 'a.rttm')).toEqual([
+      { speaker: 'awb', file: 'audio/call.FLAC', start: 0, end: 8, recording: 'call' },
+      { speaker: 'slt', file: 'audio/call.FLAC', start: 10, end: 11, recording: 'call' },
+      { speaker: 'rms', file: 'lost.wav', start: 0, end: 1, recording: 'lost' },
+    ]);
+  });
+
+  it('does not guess between namesakes', async () => {
+    const root = tree({ 'a.rttm': rttmLine(0, 3, 'awb'), 'x/call.wav': '', 'y/call.wav': '' });
+    await expect(read(root, 'a.rttm')).rejects.toThrow(
+      /call could be .*x.call.wav or .*y.call.wav/,
+    );
+  });
+});
+
+describe('a trial list', () => {
+  const trials = (text: string) => readTrials(join(tree({ trials: text }), 'trials'));
+
+  it.each([
+    '1 a/1.wav a/2.wav\n0 1 b\\2.wav\n',
+    '# key\r\na/1.wav a/2.wav TARGET\n1\tb/2.wav nontarget',
+  ])('reads %j', async (text) => {
+    expect(await trials(text)).toEqual([
+      { enroll: 'a/1.wav', test: 'a/2.wav', target: true },
+      { enroll: '1', test: 'b/2.wav', target: false },
+    ]);
+  });
+
+  it('names a line with no answer', async () => {
+    await expect(trials('a b target\na c')).rejects.toThrow(/line 2: expected .* not "a c"/);
+  });
+});
+
+it('reads times as people write them, and nothing else', () => {
+  const times = ['75.5', '75,5', '1:15.5', '0:01:15,5', '7.55e1', '75.5 s'];
+  expect(times.map(parseSeconds)).toEqual(times.map(() => 75.5));
+  const others = ['', '-1', '1:75', '1,250', '0x10', '1e999', 'Infinity', '1.2.3'];
+  expect(others.map(parseSeconds)).toEqual(others.map(() => undefined));
+});
+
+describe('a mutated list', () => {
+  const valid: Record<string, string> = {
+    'list.csv': 'Title\npath,speaker,start,end\n"a, b.wav",awb,0:01,2.5\nc.wav,slt,,\n',
+    'a.rttm': rttmLine(0, 3, 'awb') + rttmLine(2, 4.5, 'slt'),
+    'wav.scp': 'r1 a.wav\nr2 b.wav\n',
+    utt2spk: 'u1 awb\nu2 slt\n',
+    segments: 'u1 r1 0 2.5\nu2 r2 3 -1\n',
+    trials: 'a b target\n0 a c\n',
+  };
+  const insertion = fc.oneof(
+    fc.uint8Array({ maxLength: 2 }),
+    fc.constantFrom(...'",;\t\n |-.:e9%\\', '1e308', '').map((text) => Buffer.from(text)),
+  );
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(6), insertion), { minLength: 1, maxLength: 4 });
+
+  it.each(Object.keys(valid))('%s gives sound entries or a typed error', async (name) => {
+    const root = tree(valid);
+    const path = join(root, name);
+    const property = fc.asyncProperty(edits, async (list) => {
+      let bytes = Buffer.from(valid[name]);
+      for (const [place, cut, added] of list) {
+        const at = place % (bytes.length + 1);
+        bytes = Buffer.concat([bytes.subarray(0, at), added, bytes.subarray(at + cut)]);
+      }
+      writeFileSync(path, bytes);
+      const result = await (
+        name === 'trials' ? readTrials(path) : readCorpus(/csv|rttm/.test(name) ? path : root)
+      ).catch((error: unknown) => error);
+      if (!Array.isArray(result)) return void expect(result).toBeInstanceOf(WhospokeError);
+      for (const { start = 0, end = Infinity } of result) expect(end).toBeGreaterThan(start);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+});
