@@ -1,1 +1,8 @@
-export {};
+export {
+  DEFAULT_DELAY_SECONDS,
+  MAX_DELAY_SECONDS,
+  MIN_DELAY_SECONDS,
+  type TrackOptions,
+} from './options.js';
+export type { Span, TalkTime, Timeline, TrackEvent, Turn } from './timeline.js';
+export { Tracker, trackAudio } from './tracker.js';

@@ -1,0 +1,33 @@
+import { WhospokeError } from '../errors.js';
+import { DEFAULT_MIN_CONFIDENCE } from '../recognition/decision.js';
+
+export const DEFAULT_DELAY_SECONDS = 1;
+export const MIN_DELAY_SECONDS = 0.3;
+export const MAX_DELAY_SECONDS = 30;
+
+export interface TrackOptions {
+  /** Nobody but the candidates speaks, so no turn is unknown. */
+  readonly closedSet?: boolean;
+  /** Makes each decision final after `delaySeconds`. Otherwise the tracker reads minutes ahead. */
+  readonly live?: boolean;
+  /** Live only: how much audio may follow a moment before its speaker is decided. */
+  readonly delaySeconds?: number;
+  /** A voice is unknown until a name is this probable. */
+  readonly minConfidence?: number;
+}
+
+/** Fills in the defaults, and refuses a delay out of range. */
+export function trackSettings({
+  closedSet = false,
+  live = false,
+  delaySeconds = DEFAULT_DELAY_SECONDS,
+  minConfidence = DEFAULT_MIN_CONFIDENCE,
+}: TrackOptions): Required<TrackOptions> {
+  if (!(delaySeconds >= MIN_DELAY_SECONDS && delaySeconds <= MAX_DELAY_SECONDS)) {
+    throw new WhospokeError(
+      'invalid-argument',
+      `the delay must be from ${MIN_DELAY_SECONDS} to ${MAX_DELAY_SECONDS} seconds`,
+    );
+  }
+  return { closedSet, live, delaySeconds, minConfidence };
+}
