@@ -1,0 +1,29 @@
+import { trainHcGmm, type Criterion, type Gmm, type TraceStep } from '@whospoke/models';
+import type { Method } from '../method.js';
+import { mixtureMethod, type MixtureSettings } from '../paper/mixture-method.js';
+
+export interface HcGmmSettings extends MixtureSettings {
+  /** How each speaker's size is chosen: `bic`, the default, or the `paper`'s index. */
+  readonly criterion?: Criterion;
+}
+
+export interface HcGmmModel {
+  readonly gmm: Gmm;
+  /** The size that the criterion chose. */
+  readonly clusters: number;
+  /** Every size that it considered. */
+  readonly trace: readonly TraceStep[];
+}
+
+/** One Gaussian mixture per speaker, sized by hierarchical clustering of their speech. */
+export function hcGmmMethod({
+  components = 32,
+  covariance = 'diagonal',
+  criterion = 'bic',
+}: HcGmmSettings = {}): Promise<Method<HcGmmModel>> {
+  const settings = { components, covariance, criterion };
+  return mixtureMethod('hc-gmm', settings, (speech, options) => {
+    const { gmm, trace } = trainHcGmm(speech, { ...options, criterion, maxClusters: components });
+    return { gmm, clusters: gmm.weights.length, trace };
+  });
+}

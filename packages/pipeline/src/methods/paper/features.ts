@@ -1,0 +1,27 @@
+import { SpeechMfcc, type MfccSettings, type Stage } from '@whospoke/dsp';
+import { stackRows, zeros, type Matrix } from '@whospoke/models';
+import { speechOf } from '../frames.js';
+import type { Frames } from '../method.js';
+
+/** A paper's MFCCs, less c0: it holds only loudness, which depends on the microphone's gain. */
+export function listen(settings: MfccSettings): Stage<Float32Array, Frames> {
+  const stage = new SpeechMfcc(settings);
+  return {
+    push: (samples) => withoutLoudness(stage.push(samples)),
+    finish: () => withoutLoudness(stage.finish()),
+  };
+}
+
+/** The speech frames of one recording. */
+export function speechIn(samples: Float32Array, settings: MfccSettings): Matrix {
+  const stage = listen(settings);
+  return stackRows([stage.push(samples), stage.finish()].map(speechOf));
+}
+
+function withoutLoudness({ features: { rows, columns, data }, isSpeech }: Frames): Frames {
+  const features = zeros(rows, columns - 1);
+  for (let start = 0, to = 0; start < data.length; start += columns) {
+    for (let from = start + 1; from < start + columns; from++) features.data[to++] = data[from];
+  }
+  return { features, isSpeech };
+}
