@@ -93,9 +93,16 @@ export class ByteReader {
     this.buffered = new Uint8Array();
   }
 
-  /** Lets `seek` reach any position from here on, by holding the rest of a pipe in memory. */
-  async makeSeekable(): Promise<void> {
-    if (this.size !== undefined) return;
+  /** Reads without regard to the cursor, so calls may overlap. Needs a known size. */
+  async readAt(position: number, length: number): Promise<Uint8Array> {
+    const reader = new ByteReader(this.source);
+    reader.seek(position);
+    return reader.read(length);
+  }
+
+  /** Holds the rest of a pipe in memory, so that `seek` works from here on. Returns the size. */
+  async makeSeekable(): Promise<number> {
+    if (this.size !== undefined) return this.size;
     const origin = this.position;
     const parts: Uint8Array[] = [];
     for await (const part of this.chunks()) {
@@ -107,7 +114,9 @@ export class ByteReader {
       parts.push(part);
     }
     const rest = openArray(join(Uint8Array, parts));
-    this.source = { size: this.position, read: (at, length) => rest.read(at - origin, length) };
+    const size = this.position;
+    this.source = { size, read: (at, length) => rest.read(at - origin, length) };
     this.seek(origin);
+    return size;
   }
 }

@@ -1,6 +1,6 @@
 import { ascii } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
-import { AudioError, unsupported } from '../errors.js';
+import { AudioError } from '../errors.js';
 import type { Container } from './container.js';
 import { skipTags } from './tags.js';
 import { readWav } from './wav.js';
@@ -21,6 +21,11 @@ const CONTAINERS: [signature: RegExp, load: () => Promise<Container>][] = [
   [/^(RIFF|RIFX|RF64|BW64)....WAVE/s, async () => readWav],
   [/^fLaC/, async () => (await import('./flac.js')).readFlac],
   [/^OggS/, async () => (await import('./ogg.js')).readOgg],
+  [/^.E\xdf\xa3/, async () => (await import('./matroska.js')).readMatroska],
+  [/^....(ftyp|moov|mdat|wide)/s, async () => (await import('./mp4.js')).readMp4],
+  [/^FORM....AIF[FC]/s, async () => (await import('./aiff.js')).readAiff],
+  [/^caff/, async () => (await import('./caf.js')).readCaf],
+  [/^NIST_1A/, async () => (await import('./sphere.js')).readSphere],
 ];
 
 export async function detectContainer(reader: ByteReader): Promise<Container> {
@@ -29,5 +34,5 @@ export async function detectContainer(reader: ByteReader): Promise<Container> {
   const signature = ascii(await reader.fill(SIGNATURE_BYTES), 0, SIGNATURE_BYTES);
   const known = CONTAINERS.find(([pattern]) => pattern.test(signature));
   if (known) return known[1]();
-  throw unsupported('This');
+  return (await import('./detect-frames.js')).detectFrames(reader, signature);
 }

@@ -1,0 +1,36 @@
+import { bigEndian } from '../bytes/fields.js';
+import type { ByteReader } from '../bytes/reader.js';
+import { AAC_FRAME_SAMPLES, AAC_RATES, aacCodec } from '../codecs/aac.js';
+import type { Codec } from '../codecs/codec.js';
+import type { PacketRun, Reading } from './container.js';
+import { readFrames, type FrameHeader } from './sync-frames.js';
+
+const HEADER_BYTES = 7;
+
+/** ISO/IEC 13818-7, section 6.2. */
+export function parseAdtsHeader(bytes: Uint8Array, offset: number): FrameHeader | undefined {
+  if (bytes[offset] !== 0xff || (bytes[offset + 1] & 0xf6) !== 0xf0) return undefined;
+  const sampleRate = AAC_RATES[(bytes[offset + 2] >> 2) & 15];
+  const channels = (bigEndian(bytes, offset + 2, 2) >> 6) & 7;
+  const length = (bigEndian(bytes, offset + 3, 3) >> 5) & 0x1fff;
+  if (!sampleRate || length <= HEADER_BYTES) return undefined;
+  return { length, samples: AAC_FRAME_SAMPLES, sampleRate, channels };
+}
+
+/** Bare AAC, as in a .aac file or a radio stream. */
+export async function* readAdts(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
+  let stream: { config: number; codec: Codec } | undefined;
+  let time = 0;
+  for await (const frame of readFrames(reader, reading, parseAdtsHeader)) {
+    const { bytes, samples, sampleRate, channels, lostSeconds } = frame;
+    const objectType = (bytes[2] >> 6) + 1;
+    const config = (objectType << 11) | (AAC_RATES.indexOf(sampleRate) << 7) | (channels << 3);
+    if (config !== stream?.config) {
+      stream = { config, codec: aacCodec(Uint8Array.of(config >> 8, config)) };
+    }
+    const checksumBytes = bytes[1] & 1 ? 0 : 2;
+    time += lostSeconds;
+    yield { codec: stream.codec, packets: [bytes.subarray(HEADER_BYTES + checksumBytes)], time };
+    time += samples / sampleRate;
+  }
+}

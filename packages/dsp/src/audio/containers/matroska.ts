@@ -1,0 +1,105 @@
+import { bigEndian, viewOf } from '../bytes/fields.js';
+import type { ByteReader } from '../bytes/reader.js';
+import { damaged } from '../errors.js';
+import type { PacketRun, Reading } from './container.js';
+import { childrenOf, ELEMENT, integerAt, integerWidth, peekHeader, unlace } from './ebml.js';
+import type { ElementHeader } from './ebml.js';
+import { parseTracks, type AudioTrack } from './matroska-track.js';
+
+/** What else may stand among the clusters. Any other identifier there means that we are lost. */
+const IGNORED = new Set([
+  0x114d9b74, 0x1c53bb6b, 0x1941a469, 0x1043a770, 0x1254c367, 0xec, 0xbf, 0x5854, 0xa7, 0xab, 0xa2,
+  0x75a1, 0x9b, 0xfa, 0xfb, 0xfd, 0xa4, 0x75a2, 0x8e, 0xc8,
+]);
+const KNOWN = new Set([...Object.values(ELEMENT), ...IGNORED]);
+
+/**
+ * Walks the elements in one pass, without waiting for the end of a cluster: a browser writes
+ * clusters of unknown size that last many seconds.
+ */
+class MatroskaWalker {
+  private track: AudioTrack | undefined;
+  private secondsPerTick = 1e-3;
+  private clusterTicks = 0;
+  private segmentEnd = Infinity;
+  /** Where the open segment, cluster and block group end, as far as their sizes are known. */
+  private ends: number[] = [];
+
+  constructor(
+    private readonly reader: ByteReader,
+    private readonly reading: Reading,
+  ) {}
+
+  async *walk(): AsyncGenerator<PacketRun> {
+    const { reader, reading } = this;
+    while (!(await reader.atEnd())) {
+      const header = await peekHeader(reader);
+      const limit = this.ends.at(-1) ?? Infinity;
+      const size = header?.size === Infinity ? 0 : (header?.size ?? 0);
+      if (!header || !KNOWN.has(header.id) || reader.position + header.headerBytes + size > limit) {
+        await this.resynchronize();
+        continue;
+      }
+      reader.take(header.headerBytes);
+      const run = await this.visit(header);
+      if (run) yield run;
+      while (reader.position >= (this.ends.at(-1) ?? Infinity)) this.ends.pop();
+      // Whatever follows a complete segment is litter, unless it is another file.
+      const isComplete = reader.position === this.segmentEnd;
+      if (isComplete && (await peekHeader(reader))?.id !== ELEMENT.ebml) break;
+    }
+    if (this.ends.length > 0 || !this.track) reading.reportDamage('it ends too early');
+  }
+
+  private async visit({ id, size }: ElementHeader): Promise<PacketRun | undefined> {
+    const { reader } = this;
+    switch (id) {
+      case ELEMENT.segment:
+      case ELEMENT.cluster:
+      case ELEMENT.blockGroup:
+        if (id === ELEMENT.segment) this.segmentEnd = reader.position + size;
+        if (size < Infinity) this.ends.push(reader.position + size);
+        return undefined;
+      case ELEMENT.info: {
+        const scale = new Map(childrenOf(await reader.read(size))).get(ELEMENT.timestampScale);
+        if (scale) this.secondsPerTick = bigEndian(scale) / 1e9;
+        return undefined;
+      }
+      case ELEMENT.tracks:
+        this.track = parseTracks(await reader.read(size));
+        // Starts the clock, so that audio which begins after the picture keeps its times.
+        return { codec: this.track.codec, packets: [], time: 0 };
+      case ELEMENT.timestamp:
+        this.clusterTicks = bigEndian(await reader.read(size));
+        return undefined;
+      case ELEMENT.block:
+      case ELEMENT.simpleBlock:
+        return this.parseBlock(await reader.read(size));
+      default:
+        if (!(await reader.skip(size))) throw damaged('it ends too early');
+        return undefined;
+    }
+  }
+
+  private parseBlock(block: Uint8Array): PacketRun | undefined {
+    if (!this.track) throw damaged('its audio comes before any description of it');
+    if (integerAt(block, 0) !== this.track.number) return undefined;
+    const offset = integerWidth(block[0]);
+    const ticks = this.clusterTicks + viewOf(block).getInt16(offset);
+    const packets = unlace(block.subarray(offset + 3), (block[offset + 2] >> 1) & 3);
+    return { codec: this.track.codec, packets, time: ticks * this.secondsPerTick };
+  }
+
+  private async resynchronize(): Promise<void> {
+    const { reader } = this;
+    this.reading.reportDamage(`there is no Matroska element at byte ${reader.position}`);
+    this.ends = [];
+    reader.take(1);
+    await reader.skipUntil(4, (bytes, offset) => bigEndian(bytes, offset, 4) === ELEMENT.cluster);
+  }
+}
+
+/** Matroska, and its subset WebM. */
+export function readMatroska(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
+  return new MatroskaWalker(reader, reading).walk();
+}
