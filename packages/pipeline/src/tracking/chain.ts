@@ -1,3 +1,9 @@
+import { rowOf, type Matrix } from '@whospoke/models';
+import type { Step } from './steps.js';
+
+/** A change of speaker is likelier in a pause, so it costs only this share there. */
+const PAUSE_DISCOUNT = 0.4;
+
 /** Steps `from` up to `to`, all in one state. */
 export interface Run {
   readonly state: number;
@@ -23,10 +29,11 @@ export class Chain {
     this.entered = new Float64Array(states);
   }
 
-  push(logLikelihoods: ArrayLike<number>, changeCost: number): void {
+  push({ afterPause }: Step, logLikelihoods: Float32Array, changeCost: number): void {
     const { scores, entered, history } = this;
     const step = this.forgotten + history.length;
-    const afterChange = scores[history.at(-1)?.state ?? 0] - changeCost;
+    const afterChange =
+      scores[history.at(-1)?.state ?? 0] - changeCost * (afterPause ? PAUSE_DISCOUNT : 1);
     let best = 0;
     for (let state = 0; state < scores.length; state++) {
       if (scores[state] < afterChange) {
@@ -55,4 +62,11 @@ export class Chain {
     const count = Math.min(step - this.forgotten, this.history.length - 1);
     this.forgotten += this.history.splice(0, count).length;
   }
+}
+
+/** The best state for each step, given steps by states of log-likelihoods. */
+export function decode(steps: readonly Step[], scores: Matrix, changeCost: number): number[] {
+  const chain = new Chain(scores.columns);
+  steps.forEach((step, index) => chain.push(step, rowOf(scores, index), changeCost));
+  return chain.path().flatMap(({ state, from, to }) => new Array<number>(to - from).fill(state));
 }

@@ -1,3 +1,4 @@
+export { diarizeAudio, type DiarizeOptions } from './diarize.js';
 export {
   DEFAULT_DELAY_SECONDS,
   MAX_DELAY_SECONDS,

@@ -3,7 +3,8 @@ import type { Tally } from '../methods/method.js';
 import type { Roster } from '../recognition/roster.js';
 import { Chain, type Run } from './chain.js';
 import type { TrackOptions } from './options.js';
-import type { Decision, Step } from './steps.js';
+import type { Step } from './steps.js';
+import type { Turn } from './timeline.js';
 
 const CHANGE_COST = 20;
 
@@ -23,17 +24,17 @@ export class LiveDecider {
 
   push(step: Step): void {
     const scores = new Float32Array(this.roster.names.length + 1);
-    if (step.speech.rows > 0) scores.set(this.roster.scorer.evidence(step.speech));
-    this.chain.push(scores, CHANGE_COST);
+    scores.set(this.roster.scorer.evidence(step.speech));
+    this.chain.push(step, scores, CHANGE_COST);
     this.pending.push(step);
   }
 
-  /** Decides the steps that begin before this frame. */
-  decide(frame: number): Decision[] {
-    const decisions: Decision[] = [];
-    while (this.pending.length > 0 && this.pending[0].first < frame) {
+  /** Decides the steps that begin before this time. */
+  decide(time: number): Turn[] {
+    const decisions: Turn[] = [];
+    while (this.pending.length > 0 && this.pending[0].start < time) {
       this.chain.forget(this.decided);
-      decisions.push({ step: this.pending[0], speaker: this.speakerOf(this.chain.path()[0]) });
+      decisions.push({ ...this.pending[0], speaker: this.speakerOf(this.chain.path()[0]) });
       this.pending.shift();
       this.decided++;
     }

@@ -1,60 +1,71 @@
-import { joinRows, rowRange, type Matrix } from '@whospoke/dsp';
+import { rowRange, type Stage } from '@whospoke/dsp';
+import { stackRows, type Matrix } from '@whospoke/models';
 import { speechOf } from '../methods/frames.js';
 import type { Frames, Method } from '../methods/method.js';
+import type { Span } from './timeline.js';
 
 const STEP_SECONDS = 0.1;
+/** A gap this long may well be a change of speaker. */
+const PAUSE_SECONDS = 0.25;
 
-/** The frames that get one decision. */
-export interface Step {
-  /** The index of its first frame. */
-  readonly first: number;
-  readonly isSpeech: Uint8Array;
-  /** The features of the frames that are speech. */
+/** The speech that gets one decision, from its first speech frame to its last. */
+export interface Step extends Span {
   readonly speech: Matrix;
+  readonly afterPause: boolean;
 }
 
-/** A step and its voice. Null is an unknown voice, and means nothing on a step without speech. */
-export interface Decision {
-  readonly step: Pick<Step, 'first' | 'isSpeech'>;
-  readonly speaker: string | null;
-}
-
-export function framesPerStep(method: Method): number {
-  return method.framesPerDecision ?? Math.round(STEP_SECONDS / method.frameSeconds);
-}
-
-/** Regroups frames, however they arrive, into steps of one length. */
-export class StepCutter {
-  private first = 0;
+/** Samples to steps, on a fixed grid of frames. A stretch without speech has no step. */
+export class StepCutter implements Stage<Float32Array, Step[]> {
+  private readonly listener: Stage<Float32Array, Frames>;
+  private readonly frameSeconds: number;
+  private readonly framesPerStep: number;
+  private framesCut = 0;
+  private lastEnd = -Infinity;
   private parts: Matrix[] = [];
   private flags: number[] = [];
 
-  constructor(private readonly length: number) {}
+  constructor(method: Method) {
+    this.listener = method.listen();
+    this.frameSeconds = method.frameSeconds;
+    this.framesPerStep = method.framesPerDecision ?? Math.round(STEP_SECONDS / method.frameSeconds);
+  }
 
-  push({ features, isSpeech }: Frames): Step[] {
+  /** The time up to which all steps have been returned. */
+  get time(): number {
+    return this.framesCut * this.frameSeconds;
+  }
+
+  push(samples: Float32Array): Step[] {
+    return this.regroup(this.listener.push(samples));
+  }
+
+  finish(): Step[] {
+    return [...this.regroup(this.listener.finish()), ...this.cut()];
+  }
+
+  private regroup({ features, isSpeech }: Frames): Step[] {
     const steps: Step[] = [];
     for (let from = 0; from < isSpeech.length;) {
-      const to = Math.min(isSpeech.length, from + this.length - this.flags.length);
+      const to = Math.min(isSpeech.length, from + this.framesPerStep - this.flags.length);
       const flags = isSpeech.subarray(from, to);
       this.parts.push(speechOf({ features: rowRange(features, from, to), isSpeech: flags }));
-      this.flags.push(...flags);
-      if (this.flags.length === this.length) steps.push(this.cut());
+      for (const flag of flags) this.flags.push(flag);
+      if (this.flags.length === this.framesPerStep) steps.push(...this.cut());
       from = to;
     }
     return steps;
   }
 
-  /** The last, shorter step, if there is one. */
-  finish(): Step[] {
-    return this.flags.length > 0 ? [this.cut()] : [];
-  }
-
-  private cut(): Step {
-    const { first, flags, parts } = this;
-    this.first += flags.length;
-    this.parts = [];
+  private cut(): Step[] {
+    const { framesCut, frameSeconds, flags, parts } = this;
+    this.framesCut += flags.length;
     this.flags = [];
-    const speech = parts.length === 1 ? parts[0] : joinRows(parts);
-    return { first, isSpeech: Uint8Array.from(flags), speech };
+    this.parts = [];
+    if (!flags.includes(1)) return [];
+    const start = (framesCut + flags.indexOf(1)) * frameSeconds;
+    const end = (framesCut + flags.lastIndexOf(1) + 1) * frameSeconds;
+    const afterPause = start - this.lastEnd > PAUSE_SECONDS;
+    this.lastEnd = end;
+    return [{ start, end, afterPause, speech: parts.length > 1 ? stackRows(parts) : parts[0] }];
   }
 }

@@ -1,9 +1,8 @@
 import { WORKING_RATE, type Stage } from '@whospoke/dsp';
-import type { Frames } from '../methods/method.js';
 import type { Roster } from '../recognition/roster.js';
 import { LiveDecider } from './live.js';
 import { MAX_DELAY_SECONDS, trackSettings, type TrackOptions } from './options.js';
-import { StepCutter, framesPerStep } from './steps.js';
+import { StepCutter } from './steps.js';
 import type { Timeline, TrackEvent } from './timeline.js';
 import { TurnWriter } from './turns.js';
 
@@ -12,21 +11,17 @@ const TICK = WORKING_RATE / 10;
 
 /** Who speaks when: push samples at the working rate, in chunks of any size, and get events. */
 export class Tracker implements Stage<Float32Array, TrackEvent[]> {
-  private readonly listener: Stage<Float32Array, Frames>;
   private readonly cutter: StepCutter;
   private readonly decider: LiveDecider;
   private readonly writer: TurnWriter;
   private readonly delaySeconds: number;
-  private readonly frameSeconds: number;
   private samples = 0;
 
   constructor(roster: Roster, options: TrackOptions = {}) {
     const settings = trackSettings(options);
-    this.listener = roster.method.listen();
-    this.cutter = new StepCutter(framesPerStep(roster.method));
+    this.cutter = new StepCutter(roster.method);
     this.decider = new LiveDecider(roster, settings);
-    this.frameSeconds = roster.method.frameSeconds;
-    this.writer = new TurnWriter(this.frameSeconds);
+    this.writer = new TurnWriter();
     this.delaySeconds = settings.live ? settings.delaySeconds : MAX_DELAY_SECONDS;
   }
 
@@ -36,10 +31,12 @@ export class Tracker implements Stage<Float32Array, TrackEvent[]> {
       const part = samples.subarray(from, from + TICK - (this.samples % TICK));
       from += part.length;
       this.samples += part.length;
-      for (const step of this.cutter.push(this.listener.push(part))) this.decider.push(step);
+      for (const step of this.cutter.push(part)) this.decider.push(step);
       if (this.samples % TICK === 0) {
-        const due = ((this.samples + TICK) / WORKING_RATE - this.delaySeconds) / this.frameSeconds;
-        events.push(...this.writer.write(this.decider.decide(due - 0.5)));
+        const due = (this.samples + TICK) / WORKING_RATE - this.delaySeconds;
+        events.push(
+          ...this.writer.write(this.decider.decide(due), Math.min(due, this.cutter.time)),
+        );
       }
     }
     return events;
@@ -47,10 +44,13 @@ export class Tracker implements Stage<Float32Array, TrackEvent[]> {
 
   /** The remaining events, the last of which is the summary. */
   finish(): TrackEvent[] {
-    const steps = [...this.cutter.push(this.listener.finish()), ...this.cutter.finish()];
-    for (const step of steps) this.decider.push(step);
+    for (const step of this.cutter.finish()) this.decider.push(step);
     const events = this.writer.write(this.decider.decide(Infinity));
-    return [...events, ...this.writer.finish(this.samples / WORKING_RATE)];
+    return [
+      ...events,
+      ...this.writer.finish(this.samples / WORKING_RATE),
+      { type: 'summary', ...this.timeline() },
+    ];
   }
 
   /** The turns that have ended so far. */

@@ -1,64 +1,45 @@
-import type { Decision } from './steps.js';
 import { rounded, timelineOf, type Timeline, type TrackEvent, type Turn } from './timeline.js';
 
 /** A shorter pause belongs to the turn around it. */
 const SILENCE_SECONDS = 0.7;
 
-/** Joins decisions, given in order, into turns that begin and end with speech. */
+/** Joins decisions on short steps, given in order, into turns. */
 export class TurnWriter {
   private readonly turns: Turn[] = [];
-  private events: TrackEvent[] = [];
-  /** In frames. */
-  private open?: { readonly speaker: string | null; readonly start: number; end: number };
+  private open?: Turn;
 
-  constructor(private readonly frameSeconds: number) {}
-
-  /** The events that these decisions bring about. */
-  write(decisions: Iterable<Decision>): TrackEvent[] {
-    for (const { step, speaker } of decisions) {
-      step.isSpeech.forEach((flag, index) => {
-        if (flag) this.hear(step.first + index, speaker);
-        else this.pause(step.first + index);
-      });
+  /** Takes more decisions, after which nobody speaks before `silentUntil`. */
+  write(decisions: readonly Turn[], silentUntil: number = 0): TrackEvent[] {
+    const events: TrackEvent[] = [];
+    for (const { start, end, speaker } of decisions) {
+      if (this.open?.speaker !== speaker || this.hasEndedBy(start)) events.push(...this.close());
+      if (!this.open) events.push({ type: 'start', start: rounded(start), speaker });
+      this.open = { start: this.open?.start ?? start, end, speaker };
     }
-    return this.events.splice(0);
+    if (this.hasEndedBy(silentUntil)) events.push(...this.close());
+    return events;
   }
 
-  /** Ends the last turn, and sums up. */
+  /** Ends the last turn, whose last frame may reach past the audio. */
   finish(duration: number): TrackEvent[] {
-    this.close(duration);
-    return [...this.events.splice(0), { type: 'summary', ...this.timeline(duration) }];
+    this.open &&= { ...this.open, end: Math.min(this.open.end, duration) };
+    return this.close();
   }
 
+  /** The turns that have ended. */
   timeline(duration: number): Timeline {
-    return timelineOf(this.turns, duration);
+    return timelineOf([...this.turns], duration);
   }
 
-  private hear(frame: number, speaker: string | null): void {
-    if (this.open?.speaker !== speaker) this.close();
-    if (!this.open) {
-      this.open = { speaker, start: frame, end: frame };
-      this.events.push({ type: 'start', start: rounded(frame * this.frameSeconds), speaker });
-    }
-    this.open.end = frame + 1;
+  private hasEndedBy(time: number): boolean {
+    return this.open !== undefined && rounded(time - this.open.end) >= SILENCE_SECONDS;
   }
 
-  private pause(frame: number): void {
-    if (this.open && (frame + 1 - this.open.end) * this.frameSeconds >= SILENCE_SECONDS) {
-      this.close();
-    }
-  }
-
-  /** The last frame may reach past the audio, hence `latest`. */
-  private close(latest: number = Infinity): void {
-    if (!this.open) return;
-    const turn = {
-      start: rounded(this.open.start * this.frameSeconds),
-      end: rounded(Math.min(latest, this.open.end * this.frameSeconds)),
-      speaker: this.open.speaker,
-    };
-    this.turns.push(turn);
-    this.events.push({ type: 'turn', ...turn });
+  private close(): TrackEvent[] {
+    if (!this.open) return [];
+    const turn = { ...this.open, start: rounded(this.open.start), end: rounded(this.open.end) };
     this.open = undefined;
+    this.turns.push(turn);
+    return [{ type: 'turn', ...turn }];
   }
 }
