@@ -1,4 +1,7 @@
+import { AudioError, type AudioErrorCode } from '@whospoke/dsp';
+
 export type ErrorCode =
+  | AudioErrorCode
   | 'invalid-argument'
   | 'invalid-name'
   | 'invalid-list'
@@ -14,6 +17,7 @@ export type ErrorCode =
   | 'store-not-found'
   | 'store-damaged'
   | 'store-full'
+  | 'store-read-only'
   | 'store-unavailable'
   | 'newer-format'
   | 'missing-dependency';
@@ -29,4 +33,27 @@ export class WhospokeError extends Error {
   ) {
     super(message, options);
   }
+}
+
+/** An error as plain data, fit for JSON and for other threads. */
+export interface ErrorInfo {
+  readonly code: string;
+  readonly message: string;
+}
+
+/** The code and message of anything thrown. What whospoke did not foresee is `internal`. */
+export function describeError(error: unknown): ErrorInfo {
+  if (error instanceof WhospokeError || error instanceof AudioError) {
+    return { code: error.code, message: error.message };
+  }
+  if (!(error instanceof Error)) return { code: 'internal', message: String(error) };
+  const { name, message } = error;
+  if (name === 'AbortError') return { code: 'aborted', message };
+  const isMissing = 'code' in error && error.code === 'ENOENT';
+  return { code: isMissing ? 'file-not-found' : 'internal', message };
+}
+
+/** Turns a description, from another thread or machine, back into something to throw. */
+export function errorFrom({ code, message }: ErrorInfo): Error {
+  return code === 'internal' ? new Error(message) : new WhospokeError(code as ErrorCode, message);
 }

@@ -1,0 +1,28 @@
+import { createRequire } from 'node:module';
+import { WhospokeError } from '../errors.js';
+
+interface Peers {
+  bullmq: typeof import('bullmq');
+  libsql: typeof import('libsql');
+  pg: typeof import('pg');
+  piscina: typeof import('piscina');
+}
+
+const PURPOSES: Record<keyof Peers, string> = {
+  bullmq: 'The job queue',
+  libsql: 'A store in a file',
+  pg: 'A store in PostgreSQL',
+  piscina: 'Work on several threads',
+};
+
+/** Loads an optional peer dependency. All are CommonJS, which `require` loads faster. */
+export function requirePeer<Name extends keyof Peers>(name: Name): Peers[Name] {
+  const require = createRequire(import.meta.url);
+  try {
+    require.resolve(name);
+  } catch (cause) {
+    const message = `${PURPOSES[name]} needs the package "${name}". Run: npm install ${name}`;
+    throw new WhospokeError('missing-dependency', message, { cause });
+  }
+  return require(name);
+}

@@ -1,0 +1,62 @@
+// The entry point of every worker thread.
+import { once } from 'node:events';
+import { workerData } from 'node:worker_threads';
+import { describeError } from '../errors.js';
+import { JobRunner } from './job-runner.js';
+import type { Outcome } from './jobs.js';
+import {
+  JOB_STATE,
+  type BatchMessage,
+  type BatchTask,
+  type JobTask,
+  type LiveMessage,
+  type LiveTask,
+} from './protocol.js';
+
+const runner = new JobRunner(workerData);
+
+export default async function runJob({ job, state }: JobTask): Promise<Outcome> {
+  const controller = new AbortController();
+  const onProgress = (): void => {
+    if (Atomics.load(state, 0) === JOB_STATE.aborted) controller.abort();
+  };
+  if (Atomics.compareExchange(state, 0, JOB_STATE.queued, JOB_STATE.running) !== JOB_STATE.queued) {
+    return { ok: false, error: describeError(AbortSignal.abort().reason) };
+  }
+  return runner.run(job, { signal: controller.signal, onProgress });
+}
+
+export async function helpWithBatch({ jobs, next, port }: BatchTask): Promise<void> {
+  for (let index; (index = Atomics.add(next, 0, 1)) < jobs.length;) {
+    port.postMessage([index, await runner.run(jobs[index])] satisfies BatchMessage);
+  }
+  await runner.close();
+}
+
+export async function trackLive({ format, options, port }: LiveTask): Promise<void> {
+  const send = (message: LiveMessage): void => port.postMessage(message);
+  const hangUp = new AbortController();
+  const { signal } = hangUp;
+  port.once('close', () => hangUp.abort());
+
+  async function* pcm(): AsyncGenerator<Uint8Array> {
+    for (;;) {
+      send({ type: 'pull' });
+      const [bytes] = await once(port, 'message', { signal });
+      if (bytes === null) return;
+      yield bytes;
+    }
+  }
+
+  try {
+    const recognizer = await runner.recognizer(options);
+    for await (const event of recognizer.trackLive(
+      { ...format, pcm: pcm() },
+      { ...options, signal },
+    )) {
+      send(event);
+    }
+  } catch (error) {
+    send({ type: 'error', error: describeError(error) });
+  }
+}

@@ -1,0 +1,83 @@
+import { WhospokeError } from '../errors.js';
+import type { ScoredAudio } from './score.js';
+
+/** A voice is unknown until a name is this probable. */
+export const DEFAULT_MIN_CONFIDENCE = 0.9;
+/** Less speech than this is `too-short`. */
+export const MIN_SPEECH_SECONDS = 0.8;
+
+export interface Identification {
+  readonly status: 'recognized' | 'unknown' | 'too-short' | 'no-speech';
+  /** Null unless the status is `recognized`. */
+  readonly speaker: string | null;
+  /** The probability that the first of `scores` is the speaker, and not another or a stranger. */
+  readonly confidence: number;
+  readonly speechSeconds: number;
+  /** Best first; empty without speech. */
+  readonly scores: readonly { readonly speaker: string; readonly score: number }[];
+}
+
+export interface DecisionSettings {
+  /** How many scores to return. */
+  readonly top: number;
+  readonly minConfidence: number;
+}
+
+/**
+ * Each candidate's posterior probability. Half of the prior is on a stranger and the candidates
+ * share the other half, so enrolling more people does not make a stranger more likely to be named.
+ */
+export function confidences(logRatios: Float32Array): Float32Array {
+  const stranger = Math.log(logRatios.length);
+  const largest = logRatios.reduce((max, logRatio) => Math.max(max, logRatio), stranger);
+  const odds = logRatios.map((logRatio) => Math.exp(logRatio - largest));
+  const total = odds.reduce((sum, value) => sum + value, Math.exp(stranger - largest));
+  return odds.map((value) => value / total);
+}
+
+export function decide(
+  names: readonly string[],
+  { scores: compared, speechSeconds }: ScoredAudio,
+  { top, minConfidence }: DecisionSettings,
+): Identification {
+  if (!compared)
+    return { status: 'no-speech', speaker: null, confidence: 0, speechSeconds, scores: [] };
+  const { scores, logRatios } = compared;
+  const ranking = highest(scores, top);
+  const confidence = shortened(confidences(logRatios)[ranking[0]]);
+  const verdict = confidence >= minConfidence ? 'recognized' : 'unknown';
+  const status = speechSeconds < MIN_SPEECH_SECONDS ? 'too-short' : verdict;
+  return {
+    status,
+    speaker: status === 'recognized' ? names[ranking[0]] : null,
+    confidence,
+    speechSeconds: Math.round(speechSeconds * 100) / 100,
+    scores: ranking.map((index) => ({ speaker: names[index], score: shortened(scores[index]) })),
+  };
+}
+
+export function checkDecisionSettings({
+  top = 1,
+  minConfidence = 0,
+}: Partial<DecisionSettings>): void {
+  if (!(top >= 1 && Math.floor(top) === top)) {
+    throw new WhospokeError(
+      'invalid-argument',
+      'The number of scores must be a whole number from 1.',
+    );
+  }
+  if (!(minConfidence >= 0 && minConfidence <= 1)) {
+    throw new WhospokeError('invalid-argument', 'The minimum confidence must be from 0 to 1.');
+  }
+}
+
+/** The indices of the `count` highest values, highest first. */
+function highest(values: Float32Array, count: number): number[] {
+  const cutoff = values.toSorted()[Math.max(0, values.length - count)];
+  const indices: number[] = [];
+  values.forEach((value, index) => value >= cutoff && indices.push(index));
+  return indices.sort((a, b) => values[b] - values[a]).slice(0, count);
+}
+
+/** Drops the digits that a 32-bit float does not have. */
+const shortened = (value: number): number => Number(value.toPrecision(7));

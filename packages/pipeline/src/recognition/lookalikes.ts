@@ -1,0 +1,70 @@
+import { WORKING_RATE } from '@whospoke/dsp';
+import { oneAtATime } from '../store/one-at-a-time.js';
+import type { SpeakerRow } from '../store/tables.js';
+import { scoreAudio } from './score.js';
+import type { Roster } from './roster.js';
+import type { Rosters } from './rosters.js';
+
+const PROBE_SECONDS = 8;
+/** How many people may enrol before the large roster is built again. */
+const MAX_NEWCOMERS = 50;
+/** For the same person against a stranger: high, so that a warning is worth reading. */
+const MIN_ODDS = 100;
+
+interface KeyedRoster {
+  readonly roster: Roster;
+  /** Per candidate, stands for the name and the speech. */
+  readonly keys: readonly string[];
+}
+
+const keyOf = ({ speaker, fingerprint }: SpeakerRow): string => fingerprint + speaker;
+
+/**
+ * Finds who else a newly enrolled voice sounds like. A roster of everyone for each enrolment would
+ * copy every model every time, so one large roster is kept, and newcomers go in a small one.
+ */
+export class Lookalikes {
+  readonly #inTurn = oneAtATime();
+  #settled?: KeyedRoster;
+
+  constructor(private readonly rosters: Rosters) {}
+
+  /** The closest match among the people for whom `isOther` holds, if it is close. */
+  find(speech: Float32Array, isOther: (name: string) => boolean): Promise<string | undefined> {
+    return this.#inTurn(async () => {
+      const { rosters, others } = await this.#survey(isOther);
+      const probe = [speech.subarray(0, PROBE_SECONDS * WORKING_RATE)];
+      let best = {
+        name: undefined as string | undefined,
+        logRatio: Math.log(MIN_ODDS * others.size),
+      };
+      for (const { roster, keys } of rosters) {
+        const { scores } = await scoreAudio(probe, roster);
+        scores?.logRatios.forEach((logRatio, index) => {
+          if (logRatio > best.logRatio && others.has(keys[index])) {
+            best = { name: roster.names[index], logRatio };
+          }
+        });
+      }
+      return best.name;
+    });
+  }
+
+  /** Rosters that hold all the others as they are now, and perhaps people who no longer count. */
+  async #survey(
+    isOther: (name: string) => boolean,
+  ): Promise<{ rosters: KeyedRoster[]; others: ReadonlySet<string> }> {
+    const settled = new Set(this.#settled?.keys);
+    let others: readonly SpeakerRow[] = [];
+    let chosen = others;
+    const roster = await this.rosters.chosenBy((voices) => {
+      others = voices.filter(({ speaker }) => isOther(speaker));
+      const newcomers = others.filter((voice) => !settled.has(keyOf(voice)));
+      return (chosen = newcomers.length > MAX_NEWCOMERS ? others : newcomers);
+    });
+    const fresh = roster && { roster, keys: chosen.map(keyOf) };
+    if (chosen === others) this.#settled = fresh;
+    const rosters = [...new Set([this.#settled, fresh])].filter((each) => each !== undefined);
+    return { rosters, others: new Set(others.map(keyOf)) };
+  }
+}

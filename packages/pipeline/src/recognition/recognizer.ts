@@ -1,0 +1,218 @@
+import { readAudio, type AudioSource, type ReadOptions } from '@whospoke/dsp';
+import { WhospokeError } from '../errors.js';
+import {
+  DEFAULT_METHOD,
+  loadMethod,
+  type MethodName,
+  type MethodSettings,
+} from '../methods/index.js';
+import type { Method } from '../methods/method.js';
+import { MemoryStore } from '../store/memory-store.js';
+import { recordingLabel, speakerName } from '../store/names.js';
+import { unpackSpeech } from '../store/speech.js';
+import type { Store } from '../store/store.js';
+import {
+  Tracker,
+  diarizeAudio,
+  trackAudio,
+  type Timeline,
+  type TrackEvent,
+  type TrackOptions,
+} from '../tracking/index.js';
+import {
+  DEFAULT_MIN_CONFIDENCE,
+  checkDecisionSettings,
+  decide,
+  type Identification,
+} from './decision.js';
+import { enrollTakes, type Enrollment, type Take } from './enroll.js';
+import { readRanges } from './excerpts.js';
+import { Lookalikes } from './lookalikes.js';
+import type { Roster } from './roster.js';
+import { Rosters } from './rosters.js';
+import { scoreAudio } from './score.js';
+import { soundsLike } from './warnings.js';
+import type {
+  Clip,
+  EnrollOptions,
+  IdentifyOptions,
+  ListenOptions,
+  TimelineOptions,
+} from './options.js';
+
+const DEFAULT_TOP = 5;
+
+export interface RecognizerOptions {
+  /** By default, a new `MemoryStore`. */
+  readonly store?: Store;
+  readonly method?: MethodName | Method;
+  readonly settings?: MethodSettings;
+  /** A voice is unknown until a name is this probable. Raise it for fewer wrong names. */
+  readonly minConfidence?: number;
+}
+
+/** Enrols people, and finds them in audio. It follows changes to its store, whoever makes them. */
+export class Recognizer<Audio = AudioSource> {
+  readonly store: Store;
+  readonly #options: RecognizerOptions;
+  #loaded?: Promise<{ rosters: Rosters; lookalikes: Lookalikes }>;
+
+  constructor(options: RecognizerOptions = {}) {
+    checkDecisionSettings(options);
+    this.store = options.store ?? new MemoryStore();
+    this.#options = options;
+  }
+
+  /**
+   * Adds speech to a person, new or known. Clips count together, and a bad one among good ones is
+   * reported in `failures`. Throws, and changes nothing, if too little is usable.
+   */
+  async enroll(
+    name: string,
+    clips: Clip<Audio> | readonly Clip<Audio>[],
+    options: EnrollOptions = {},
+  ): Promise<Enrollment> {
+    const speaker = speakerName(name);
+    const list = [clips].flat() as Clip<Audio>[];
+    if (list.length === 0)
+      throw new WhospokeError('invalid-argument', `There is no audio for "${speaker}".`);
+    const takes = list.map((clip, index) => {
+      const onProgress = (fraction: number): void =>
+        options.onProgress?.((index + fraction) / list.length);
+      return this.#takeOf(clip, { ...options, onProgress });
+    });
+    const { method } = (await this.#load()).rosters;
+    const enrollment = await enrollTakes(this.store, method, speaker, takes, options.signal);
+    return options.compare === false ? enrollment : this.compareWithOthers(enrollment);
+  }
+
+  /** Who speaks in a clip of one person, if anyone enrolled does. */
+  async identify(audio: Audio, options: IdentifyOptions = {}): Promise<Identification> {
+    const settings = {
+      top: options.top ?? DEFAULT_TOP,
+      minConfidence: this.#minConfidence(options),
+    };
+    checkDecisionSettings(settings);
+    const roster = await this.roster(options.speakers);
+    return decide(roster.names, await scoreAudio(this.#read(audio, options), roster), settings);
+  }
+
+  /** Whether a clip is of the person claimed: the status is `recognized` if so. */
+  verify(
+    name: string,
+    audio: Audio,
+    options: Omit<IdentifyOptions, 'speakers' | 'top'> = {},
+  ): Promise<Identification> {
+    return this.identify(audio, { ...options, speakers: [name] });
+  }
+
+  /** Who spoke when. */
+  async track(audio: Audio, options: TimelineOptions & TrackOptions = {}): Promise<Timeline> {
+    const settings = { ...options, minConfidence: this.#minConfidence(options) };
+    return trackAudio(this.#read(audio, options), await this.roster(options.speakers), settings);
+  }
+
+  /** Who is speaking, as the audio arrives. The last event is the summary. */
+  async *trackLive(
+    audio: Audio,
+    options: TimelineOptions & TrackOptions = {},
+  ): AsyncGenerator<TrackEvent> {
+    const tracker = await this.tracker({ ...options, live: options.live ?? true });
+    for await (const chunk of this.#read(audio, options)) yield* tracker.push(chunk);
+    yield* tracker.finish();
+  }
+
+  /** A tracker to push samples at the working rate into. */
+  async tracker(options: ListenOptions & TrackOptions = {}): Promise<Tracker> {
+    const settings = { ...options, minConfidence: this.#minConfidence(options) };
+    return new Tracker(await this.roster(options.speakers), settings);
+  }
+
+  /** Who spoke when, enrolled or not. `count` is the number of voices, where it is known. */
+  async diarize(
+    audio: Audio,
+    options: TimelineOptions & { readonly count?: number } = {},
+  ): Promise<Timeline> {
+    const minConfidence = this.#minConfidence(options);
+    const roster = await (await this.#load()).rosters.of(options.speakers);
+    return diarizeAudio(this.#read(audio, options), {
+      count: options.count,
+      roster,
+      minConfidence,
+    });
+  }
+
+  /** The people named, or else everyone, with their models loaded and any stale ones rebuilt. */
+  async roster(speakers?: readonly string[]): Promise<Roster> {
+    const roster = await (await this.#load()).rosters.of(speakers);
+    if (roster) return roster;
+    const message = speakers ? 'The list of speakers is empty.' : 'Nobody is enrolled yet.';
+    throw new WhospokeError('no-speakers', message);
+  }
+
+  /**
+   * Adds a warning if what was just enrolled sounds like someone else. `enroll` does this itself.
+   * @internal
+   */
+  async compareWithOthers(
+    enrollment: Enrollment,
+    counts: (name: string) => boolean = () => true,
+  ): Promise<Enrollment> {
+    const { rosters, lookalikes } = await this.#load();
+    const { speaker, recordings, warnings } = enrollment;
+    const [longest] = recordings
+      .filter(({ added }) => added)
+      .sort((a, b) => b.speechSeconds - a.speechSeconds);
+    // Where models have a part in common, comparing would retrain everyone at each enrolment.
+    if (!longest || rosters.method.trainShared) return enrollment;
+    const [speech] = await this.store.speech(speaker, longest.id);
+    const isOther = (name: string): boolean => name !== speaker && counts(name);
+    const other = speech && (await lookalikes.find(unpackSpeech(speech), isOther));
+    return other ? { ...enrollment, warnings: [...warnings, soundsLike(other)] } : enrollment;
+  }
+
+  protected sourceOf(audio: Audio): AudioSource {
+    return audio as AudioSource;
+  }
+
+  protected labelOf(audio: Audio): string | undefined {
+    return audio instanceof File ? audio.name : undefined;
+  }
+
+  #load(): Promise<{ rosters: Rosters; lookalikes: Lookalikes }> {
+    return (this.#loaded ??= (async () => {
+      const { method = DEFAULT_METHOD, settings } = this.#options;
+      const loaded = typeof method === 'string' ? await loadMethod(method, settings) : method;
+      const rosters = new Rosters(this.store, loaded);
+      return { rosters, lookalikes: new Lookalikes(rosters) };
+    })());
+  }
+
+  #minConfidence(options: ListenOptions): number {
+    const minConfidence =
+      options.minConfidence ?? this.#options.minConfidence ?? DEFAULT_MIN_CONFIDENCE;
+    checkDecisionSettings({ minConfidence });
+    return minConfidence;
+  }
+
+  async *#read(
+    audio: Audio,
+    options: ReadOptions & Pick<TimelineOptions, 'onSamples'>,
+  ): AsyncGenerator<Float32Array> {
+    for await (const chunk of readAudio(this.sourceOf(audio), options)) {
+      options.onSamples?.(chunk);
+      yield chunk;
+    }
+  }
+
+  #takeOf(clip: Clip<Audio>, common: EnrollOptions): Take {
+    const hasOptions = typeof clip === 'object' && clip !== null && 'audio' in clip;
+    const { audio, ...options } = hasOptions ? { ...common, ...clip } : { ...common, audio: clip };
+    const { label = this.labelOf(audio), ranges } = options;
+    return {
+      label: label === undefined ? null : recordingLabel(label),
+      read: () =>
+        ranges ? readRanges(this.sourceOf(audio), ranges, options) : this.#read(audio, options),
+    };
+  }
+}

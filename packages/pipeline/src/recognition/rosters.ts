@@ -1,0 +1,91 @@
+import { WhospokeError } from '../errors.js';
+import type { Method } from '../methods/method.js';
+import { speakerNotFound } from '../store/changes.js';
+import { speakerName } from '../store/names.js';
+import { oneAtATime } from '../store/one-at-a-time.js';
+import type { Store } from '../store/store.js';
+import type { SpeakerRow } from '../store/tables.js';
+import { ModelCache, SnapshotOutdated, type Snapshot } from './model-cache.js';
+import type { Roster } from './roster.js';
+
+const REMEMBERED_ROSTERS = 16;
+
+type Choice = (voices: readonly SpeakerRow[]) => readonly SpeakerRow[];
+
+/** Rosters that follow the store. While nothing changes, one costs a single query. */
+export class Rosters {
+  readonly #store: Store;
+  readonly #cache: ModelCache;
+  readonly #inTurn = oneAtATime();
+  #snapshot: Snapshot = { revision: -1, voices: [] };
+  /** Least recently used first. */
+  readonly #remembered = new Map<string, Roster | undefined>();
+
+  constructor(
+    store: Store,
+    readonly method: Method,
+  ) {
+    this.#store = store;
+    this.#cache = new ModelCache(store, method);
+  }
+
+  /** The people named, or else everyone. Undefined if that is nobody. */
+  of(speakers?: readonly string[]): Promise<Roster | undefined> {
+    const names = speakers && [...new Set(speakers.map(speakerName))].sort();
+    const key = JSON.stringify(names ?? null);
+    return this.#current(async () => {
+      const roster = this.#remembered.get(key) ?? (await this.#build((all) => named(all, names)));
+      this.#remembered.delete(key);
+      this.#remembered.set(key, roster);
+      const [oldest] = this.#remembered.keys();
+      if (this.#remembered.size > REMEMBERED_ROSTERS) this.#remembered.delete(oldest);
+      return roster;
+    });
+  }
+
+  /** The people that `choose` picks from those enrolled now. Undefined if that is nobody. */
+  chosenBy(choose: Choice): Promise<Roster | undefined> {
+    return this.#current(() => this.#build(choose));
+  }
+
+  async #build(choose: Choice): Promise<Roster | undefined> {
+    const chosen = choose(this.#snapshot.voices);
+    return chosen.length > 0 ? this.#cache.roster(this.#snapshot, chosen) : undefined;
+  }
+
+  #current<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      await this.#refresh();
+      for (;;) {
+        try {
+          return await work();
+        } catch (error) {
+          if (!(error instanceof SnapshotOutdated)) throw error;
+          if (!(await this.#refresh())) {
+            const message = 'The store lacks recordings that it lists. Restore it from a backup.';
+            throw new WhospokeError('store-damaged', message);
+          }
+        }
+      }
+    });
+  }
+
+  /** Whether the store has changed. */
+  async #refresh(): Promise<boolean> {
+    const revision = await this.#store.revision();
+    if (revision === this.#snapshot.revision) return false;
+    this.#snapshot = { revision, voices: await this.#store.voices() };
+    this.#remembered.clear();
+    return true;
+  }
+}
+
+function named(voices: readonly SpeakerRow[], names?: readonly string[]): readonly SpeakerRow[] {
+  if (!names) return voices;
+  const byName = new Map(voices.map((voice) => [voice.speaker, voice]));
+  return names.map((name) => {
+    const voice = byName.get(name);
+    if (!voice) throw speakerNotFound(name);
+    return voice;
+  });
+}
