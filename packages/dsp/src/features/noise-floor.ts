@@ -1,6 +1,6 @@
 const SMOOTHING_SECONDS = 0.04;
 /** How far above its least level mere noise commonly strays: at first, and once it is well known. */
-const FIRST_MARGIN_DB = 2.5;
+const FIRST_MARGIN_DB = 2;
 const MARGIN_DB = 8;
 const MARGIN_BLOCKS = 8;
 const BLOCK_SECONDS = 0.1;

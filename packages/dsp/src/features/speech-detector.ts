@@ -18,8 +18,8 @@ const RANGE_DB = 35;
 const PEAK_FADE_DB_PER_SECOND = 15;
 /** The power of all pools at about -110 dBFS, which is less than 16-bit audio can hold. */
 const SILENT_POWER = 2e-7;
-/** Frames this near to digital silence are partly silent, and would drag the floor down. */
-const SILENCE_GUARD_SECONDS = 0.02;
+/** Frames this near to digital silence are mostly silent, and would drag the floor down. */
+const SILENCE_GUARD_SECONDS = 0.015;
 
 /** A pool holding less than this share of the power holds only leakage and rounding. */
 const POOL_DEPTH = 1e-6;
@@ -122,11 +122,14 @@ export class SpeechDetector implements Stage<Matrix, Uint8Array> {
     this.peak = Math.max(level, this.peak - this.peakFade);
     if (level <= this.peak - RANGE_DB) return 0;
     const isOngoing = frame - this.lastSpeech <= this.hangover;
-    const later = Math.min(frame + this.onset, this.received - 1);
-    const isClear =
-      this.excess(frame) > CONTINUE_DB && (isOngoing || this.excess(later) > START_DB);
+    const isClear = this.excess(frame) > CONTINUE_DB && (isOngoing || this.lasts(frame));
     if (isClear) this.lastSpeech = frame;
     return Number(isClear || isOngoing);
+  }
+
+  private lasts(frame: number): boolean {
+    const later = frame + this.onset;
+    return later < this.received && this.excess(later) > START_DB;
   }
 
   private excess(frame: number): number {
