@@ -104,10 +104,10 @@ describe('a folder per speaker', () => {
     expect(warnings).toEqual([expect.stringMatching(/kal, a link that leads nowhere/)]);
   });
 
-  it('makes one person of names that differ in normal form', async () => {
-    const root = tree({ 'list.csv': 'a.wav,Zo\u00eb\nb.wav,Zoe\u0308' });
+  it('makes one person of names that differ in normal form or in the kind of space', async () => {
+    const root = tree({ 'list.csv': 'a.wav,Zo\u00eb 1\nb.wav,Zoe\u0308\u00a01' });
     const people = groupBySpeaker(await readCorpus(join(root, 'list.csv')));
-    expect([...people].map(([name, { length }]) => [name, length])).toEqual([['Zo\u00eb', 2]]);
+    expect([...people].map(([name, { length }]) => [name, length])).toEqual([['Zo\u00eb 1', 2]]);
   });
 });
 
@@ -248,6 +248,9 @@ describe('a trial list', () => {
 it('reads times as people write them, and nothing else', () => {
   const times = ['75.5', '75,5', '1:15.5', '0:01:15,5', '7.55e1', '75.5 s'];
   expect(times.map(parseSeconds)).toEqual(times.map(() => 75.5));
+  expect(['1,200.5', '1.200,5', '1\u00a0200,5'].map(parseSeconds)).toEqual([
+    1200.5, 1200.5, 1200.5,
+  ]);
   const others = ['', '-1', '1:75', '1,250', '0x10', '1e999', 'Infinity', '1.2.3'];
   expect(others.map(parseSeconds)).toEqual(others.map(() => undefined));
 });

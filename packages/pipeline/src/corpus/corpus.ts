@@ -22,6 +22,9 @@ async function readEntries(path: string, options: SearchOptions): Promise<Corpus
   return (await import('./table.js')).readTable(path);
 }
 
+/** Names that look the same are one person. Pasted text brings no-break spaces. */
+const plainName = (name: string): string => name.replaceAll('\u00a0', ' ').trim().normalize('NFC');
+
 /**
  * Whose speech is where, from a folder per speaker, a Kaldi folder, an RTTM file beside its audio,
  * or a CSV or TSV. Files are not opened, so a missing one fails alone when its turn comes.
@@ -32,5 +35,5 @@ export async function readCorpus(
 ): Promise<CorpusEntry[]> {
   const entries = await readEntries(path, options);
   if (entries.length === 0) throw new WhospokeError('invalid-list', `${path} lists no recordings`);
-  return entries.map((entry) => ({ ...entry, speaker: entry.speaker.trim().normalize('NFC') }));
+  return entries.map((entry) => ({ ...entry, speaker: plainName(entry.speaker) }));
 }

@@ -1,4 +1,5 @@
-export { findAudioFiles, type SearchOptions } from './audio-files.js';
+export { findAudioFiles, isAudioName, type SearchOptions } from './audio-files.js';
+export { clipsOf } from './clips.js';
 export { readCorpus } from './corpus.js';
 export { groupBySpeaker, type CorpusEntry } from './entry.js';
 export { LIST_LIMITS } from './limits.js';

@@ -1,0 +1,150 @@
+import { open } from 'node:fs/promises';
+import type { Store } from '@whospoke/pipeline';
+import type { Command } from 'commander';
+import { dbOption, examples, methodOption } from '../options.js';
+import { checkOutputs, replaceFile } from '../output-file.js';
+import { startProgress } from '../progress.js';
+import { counted, jsonLine, print, secondsText, table, tell } from '../terminal.js';
+
+const OWNER_ONLY = 0o600;
+
+interface JsonFlag {
+  readonly json?: boolean;
+}
+
+async function withStore<Result>(
+  db: string,
+  use: (store: Store) => Promise<Result>,
+  options?: { readonly create: boolean },
+): Promise<Result> {
+  const store = await (await import('@whospoke/pipeline/node')).openStore(db, options);
+  return use(store).finally(() => store.close());
+}
+
+const wantedText = (seconds: number): string =>
+  seconds > 0 ? `${Math.ceil(seconds)} s more wanted` : '';
+
+async function list(db: string, { json }: JsonFlag): Promise<void> {
+  const people = await withStore(db, (store) => store.list());
+  if (!json && people.length === 0) return tell('Nobody is enrolled.');
+  const rows = people.map(({ speaker, recordings, speechSeconds, wantedSeconds }) => [
+    speaker,
+    String(recordings),
+    secondsText(speechSeconds),
+    wantedText(wantedSeconds),
+  ]);
+  await print(json ? jsonLine(people) : table([['Speaker', 'Recordings', 'Speech', ''], ...rows]));
+}
+
+async function show(db: string, name: string, { json }: JsonFlag): Promise<void> {
+  const person = await withStore(db, (store) => store.show(name));
+  const { speaker, speechSeconds, wantedSeconds, recordings } = person;
+  const heading = [
+    `${speaker}: ${secondsText(speechSeconds)} of speech`,
+    wantedText(wantedSeconds),
+  ];
+  const rows = recordings.map(({ id, speechSeconds, addedAt, label }) => [
+    id,
+    secondsText(speechSeconds),
+    addedAt.slice(0, 'YYYY-MM-DD'.length),
+    label ?? '',
+  ]);
+  const text = table([heading]) + table([['Recording', 'Speech', 'Added', 'From'], ...rows]);
+  await print(json ? jsonLine(person) : text);
+}
+
+async function rename(db: string, name: string, newName: string): Promise<void> {
+  await withStore(db, (store) => store.rename(name, newName));
+  tell(`Renamed ${name} to ${newName}.`);
+}
+
+async function remove(db: string, name: string, recording?: string): Promise<void> {
+  await withStore(db, (store) =>
+    recording === undefined ? store.remove(name) : store.removeRecording(name, recording),
+  );
+  tell(`Erased ${recording === undefined ? name : `recording ${recording} of ${name}`}.`);
+}
+
+async function exportVoices(db: string, file: string): Promise<void> {
+  await checkOutputs([file], [], db);
+  await withStore(db, (store) => replaceFile(file, store.export(), OWNER_ONLY));
+  tell(`Wrote ${file}. It holds recordings of people's voices, so keep it private.`);
+}
+
+async function* withProgress(
+  chunks: AsyncIterable<Uint8Array>,
+  size: number,
+): AsyncGenerator<Uint8Array> {
+  const progress = startProgress('Importing', 1);
+  try {
+    let done = 0;
+    for await (const chunk of chunks) {
+      progress.update(Math.min(1, (done += chunk.length) / size));
+      yield chunk;
+    }
+  } finally {
+    progress.stop();
+  }
+}
+
+async function importVoices(db: string, file: string): Promise<void> {
+  // Opened first, so that a mistyped name leaves no empty store behind.
+  const handle = await open(file);
+  const { size } = await handle.stat();
+  const { speakers, recordings } = await withStore(
+    db,
+    (store) => store.import(withProgress(handle.createReadStream(), size)),
+    { create: true },
+  ).finally(() => handle.close());
+  tell(`Imported ${counted(speakers, 'speaker')} and ${counted(recordings, 'new recording')}.`);
+}
+
+export function addSpeakersCommand(program: Command): void {
+  const speakers = program
+    .command('speakers')
+    .summary('list, rename, remove, export and import people')
+    .description('Look after the people in a store.')
+    .addOption(dbOption())
+    // A store serves every method. This lets a script pass the same options to every command.
+    .addOption(methodOption().hideHelp())
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      'after',
+      examples(
+        'whospoke speakers list',
+        'whospoke speakers rename Guest "Guest of honour"',
+        'whospoke speakers remove Host --recording ID    # show lists the ids',
+        'whospoke speakers export voices.whospoke',
+        'whospoke speakers import voices.whospoke --db other.db',
+      ),
+    );
+  const db = (): string => speakers.opts<{ db: string }>().db;
+
+  speakers
+    .command('list')
+    .description('list everyone, with their seconds of speech')
+    .option('--json', 'print a JSON array')
+    .action((flags: JsonFlag) => list(db(), flags));
+  speakers
+    .command('show <name>')
+    .description("list a person's recordings")
+    .option('--json', 'print a JSON object')
+    .action((name: string, flags: JsonFlag) => show(db(), name, flags));
+  speakers
+    .command('rename <name> <new-name>')
+    .description('give a person another name')
+    .action((name: string, newName: string) => rename(db(), name, newName));
+  speakers
+    .command('remove <name>')
+    .description("erase a person's name, speech and models")
+    .option('--recording <id>', 'erase only this recording')
+    .action((name: string, flags: { recording?: string }) => remove(db(), name, flags.recording));
+  speakers
+    .command('export <file>')
+    .description("write everyone's recordings to one file")
+    .action((file: string) => exportVoices(db(), file));
+  speakers
+    .command('import <file>')
+    .description('add the people in an exported file')
+    .action((file: string) => importVoices(db(), file));
+}

@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { dbOption, examples, jobsOption } from '../options.js';
+import { tell, warn } from '../terminal.js';
+
+interface WorkerFlags {
+  readonly db: string;
+  readonly jobs?: number;
+}
+
+async function work({ db, jobs }: WorkerFlags): Promise<void> {
+  const { startWorker } = await import('@whospoke/pipeline/queue');
+  const worker = await startWorker({
+    db,
+    threads: jobs,
+    onJob: ({ kind, error }) => tell(error ? `${kind} failed: ${error.message}` : `${kind} done`),
+    onError: ({ message }) => warn(message),
+  });
+  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  tell('Waiting for work. Ctrl-C stops.');
+  await stopped;
+  tell('Finishing the work under way.');
+  await worker.close();
+}
+
+export function addWorkerCommand(program: Command): void {
+  program
+    .command('worker')
+    .summary('do the work that --queue submits')
+    .description(
+      'Do the work that --queue submits to a postgres:// store. Run one on each machine. ' +
+        'All of them must see the audio under the same paths.',
+    )
+    .addOption(dbOption())
+    .addOption(jobsOption())
+    .addHelpText(
+      'after',
+      examples(
+        'export WHOSPOKE_DB=postgres://user@host/voices',
+        'whospoke worker &',
+        'whospoke identify /mnt/calls --queue --json',
+      ),
+    )
+    .action(work);
+}

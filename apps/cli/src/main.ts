@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { version } from '../package.json';
+import { addDiarizeCommand } from './commands/diarize.js';
+import { addEnrollCommand } from './commands/enroll.js';
+import { addIdentifyCommand } from './commands/identify.js';
+import { addSpeakersCommand } from './commands/speakers.js';
+import { addTrackCommand } from './commands/track.js';
+import { addVerifyCommand } from './commands/verify.js';
+import { addWorkerCommand } from './commands/worker.js';
+import { examples } from './options.js';
+import { EXIT_CODES, reportError } from './terminal.js';
+
+const program = new Command('whospoke')
+  .description('Enrol people from their speech, then find who speaks in a clip, and when.')
+  .version(version)
+  .exitOverride()
+  .configureOutput({
+    outputError: (text) =>
+      reportError(new Error(text.replace(/^error: |\n$/g, '').replace('\n', ' '))),
+  })
+  .addHelpText(
+    'after',
+    examples(
+      'whospoke enroll voices/        # one subfolder per person',
+      'whospoke identify clip.m4a',
+      'whospoke track meeting.mp3',
+      'whospoke track --help',
+    ) + '\n\nExit codes: 0 done, 1 verify did not accept, 2 an error.',
+  );
+
+addEnrollCommand(program);
+addIdentifyCommand(program);
+addVerifyCommand(program);
+addTrackCommand(program);
+addDiarizeCommand(program);
+addSpeakersCommand(program);
+addWorkerCommand(program);
+
+process.on('uncaughtException', (error) => {
+  reportError(error);
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) reportError(error);
+  else if (error.exitCode !== 0) process.exitCode = EXIT_CODES.error;
+}

@@ -1,0 +1,82 @@
+import { mkdir } from 'node:fs/promises';
+import { basename, extname, join } from 'node:path';
+import { WhospokeError } from '@whospoke/pipeline';
+import { TIMELINE_FORMATS, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { Option, type Command } from 'commander';
+import { nonEmpty } from '../values.js';
+
+export interface OutputFlags {
+  readonly format?: TimelineFormat;
+  readonly json?: boolean;
+  readonly output?: string;
+  readonly outputDir?: string;
+}
+
+const EXTENSIONS: Record<TimelineFormat, string> = {
+  text: '.txt',
+  json: '.json',
+  events: '.jsonl',
+  rttm: '.rttm',
+  csv: '.csv',
+  vtt: '.vtt',
+  audacity: '.labels.txt',
+  html: '.html',
+};
+
+export function addOutputOptions(command: Command): Command {
+  return command
+    .optionsGroup('Output:')
+    .addOption(
+      new Option('--format <name>', "default: by --output's extension, or else text").choices(
+        TIMELINE_FORMATS,
+      ),
+    )
+    .addOption(
+      new Option('--json', 'short for --format json')
+        .implies({ format: 'json' })
+        .conflicts('format'),
+    )
+    .option('-o, --output <file>', 'write to this file', nonEmpty)
+    .addOption(
+      new Option('--output-dir <folder>', 'write a file per recording, named after it')
+        .argParser(nonEmpty)
+        .conflicts('output'),
+    );
+}
+
+/** The format that the user asked for, by name or by the output's extension. */
+export function chosenFormat({ format, output = '' }: OutputFlags): TimelineFormat | undefined {
+  return (
+    format ?? TIMELINE_FORMATS.findLast((name) => output.toLowerCase().endsWith(EXTENSIONS[name]))
+  );
+}
+
+export const recordingName = (file: string): string => basename(file, extname(file));
+
+/** Each recording's output file. Makes the folder. */
+export async function filesIn(
+  folder: string,
+  files: readonly string[],
+  format: TimelineFormat,
+): Promise<Map<string, string>> {
+  await mkdir(folder, { recursive: true });
+  return new Map(
+    files.map((file) => [file, join(folder, recordingName(file) + EXTENSIONS[format])]),
+  );
+}
+
+/** Refuses recordings that the output would not tell apart. */
+export function checkDistinctNames(files: readonly string[]): void {
+  const byName = new Map<string, string>();
+  for (const file of files) {
+    const name = recordingName(file).normalize().toLowerCase();
+    const namesake = byName.get(name);
+    if (namesake !== undefined) {
+      throw new WhospokeError(
+        'invalid-argument',
+        `${namesake} and ${file} would have one name in the output; run them apart, or print JSON`,
+      );
+    }
+    byName.set(name, file);
+  }
+}
