@@ -102,6 +102,7 @@ async function* decodeBytes(
       if (bytes.size) onProgress?.(reader.position / bytes.size);
     }
   } catch (error) {
+    if (reader.failure) throw reader.failure;
     // Parsers leave bounds checks to DataView, so a header that is too short surfaces here.
     excerpt.tolerate(error instanceof RangeError ? damaged('a header is malformed', error) : error);
   } finally {

@@ -12,6 +12,9 @@ export class ByteReader {
   /** The bytes from `position` on that have already arrived. */
   buffered: Uint8Array = new Uint8Array();
 
+  /** What the source threw, if anything: a fault of the transport, not of the audio. */
+  failure: unknown;
+
   constructor(private source: OpenBytes) {}
 
   /** Undefined for a pipe. */
@@ -24,10 +27,7 @@ export class ByteReader {
     if (this.buffered.length >= length) return this.buffered;
     const parts = [this.buffered];
     for (let held = this.buffered.length; held < length;) {
-      const part = await this.source.read(
-        this.position + held,
-        Math.max(length - held, READ_BYTES),
-      );
+      const part = await this.fetch(this.position + held, Math.max(length - held, READ_BYTES));
       if (part.length === 0) break;
       parts.push(part);
       held += part.length;
@@ -95,7 +95,7 @@ export class ByteReader {
 
   /** Reads without regard to the cursor, so calls may overlap. Needs a known size. */
   async readAt(position: number, length: number): Promise<Uint8Array> {
-    const reader = new ByteReader(this.source);
+    const reader = new ByteReader({ read: (at, wanted) => this.fetch(at, wanted) });
     reader.seek(position);
     return reader.read(length);
   }
@@ -118,5 +118,11 @@ export class ByteReader {
     this.source = { size, read: (at, length) => rest.read(at - origin, length) };
     this.seek(origin);
     return size;
+  }
+
+  private fetch(position: number, length: number): Promise<Uint8Array> {
+    return this.source.read(position, length).catch((error: unknown) => {
+      throw (this.failure = error);
+    });
   }
 }

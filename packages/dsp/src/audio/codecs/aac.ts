@@ -15,6 +15,8 @@ export const AAC_RATES = [
   7350,
 ];
 export const AAC_FRAME_SAMPLES = 1024;
+/** Spectral band replication doubles a frame, and its filters lag by this many samples. */
+const SBR_DELAY = 962;
 const ESCAPED_OBJECT_TYPE = 31;
 
 async function loadLibrary(): Promise<typeof AacLibrary> {
@@ -52,7 +54,10 @@ export function aacCodec(config: Uint8Array): Codec {
           if (channelData.length === 0) return { samples: [], sampleRate, faulty: expected > 0 };
           let samples = isMono ? channelData.slice(0, 1) : channelData;
           if (owesFirstFrame) {
-            const frame = new Float32Array(Math.round(samples[0].length / expected));
+            const length = Math.round(samples[0].length / expected);
+            const frame = new Float32Array(
+              length > AAC_FRAME_SAMPLES ? length - SBR_DELAY : length,
+            );
             samples = samples.map((channel) => join(Float32Array, [frame, channel]));
             owesFirstFrame = false;
           }

@@ -1,46 +1,37 @@
 import { crc } from '../bytes/crc.js';
-import { bigEndian } from '../bytes/fields.js';
+import { ascii, bigEndian } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
-import { FRAME_CRC, flacCodec } from '../codecs/flac.js';
+import { flacCodec } from '../codecs/flac/codec.js';
+import {
+  FRAME_CRC,
+  MAX_HEADER_BYTES,
+  parseFrameHeader,
+  parseStreamInfo,
+  type StreamInfo,
+} from '../codecs/flac/headers.js';
 import { damaged } from '../errors.js';
-import { checkSampleRate } from '../limits.js';
 import type { PacketRun, Reading } from './container.js';
-import { MAX_HEADER_BYTES, parseFrameHeader } from './flac-frame.js';
-import { startsWithTag } from './tags.js';
+import { skipTags, startsWithTag } from './tags.js';
 
-export interface StreamInfo {
-  readonly blockSize: number;
-  readonly sampleRate: number;
-  /** 0 when the writer did not know. */
-  readonly totalSamples: number;
-  /** No frame is larger than its samples stored plainly, and a little. */
-  readonly maxFrameBytes: number;
-}
-
-export function parseStreamInfo(block: Uint8Array): StreamInfo {
-  const blockSize = bigEndian(block, 2, 2);
-  const sampleRate = bigEndian(block, 10, 3) >> 4;
-  const channels = ((block[12] >> 1) & 7) + 1;
-  checkSampleRate(sampleRate);
-  return {
-    blockSize,
-    sampleRate,
-    totalSamples: bigEndian(block, 13, 5) % 2 ** 36,
-    maxFrameBytes: blockSize * channels * 5 + 1024,
-  };
-}
+/** The signature, and the first metadata block with its header. */
+const OPENING_BYTES = 42;
 
 async function readMetadata(reader: ByteReader): Promise<StreamInfo> {
-  await reader.read(4);
-  let info: StreamInfo | undefined;
-  for (let isLast = false; !isLast;) {
-    const header = await reader.read(4);
-    const length = bigEndian(header, 1);
-    isLast = header[0] >= 0x80;
-    if (!info) info = parseStreamInfo(await reader.read(length));
-    else if (!(await reader.skip(length))) throw damaged('it ends inside its metadata');
+  const opening = await reader.read(OPENING_BYTES);
+  // The top bit of a block's header marks the last block.
+  for (let header = opening.subarray(4); header[0] < 0x80;) {
+    header = await reader.read(4);
+    if (!(await reader.skip(bigEndian(header, 1)))) throw damaged('it ends inside its metadata');
   }
-  return info as StreamInfo;
+  return parseStreamInfo(opening);
+}
+
+function startsStream(bytes: Uint8Array): boolean {
+  return ascii(bytes, 0, 4) === 'fLaC';
+}
+
+function endsFrames(bytes: Uint8Array): boolean {
+  return startsWithTag(bytes) || startsStream(bytes);
 }
 
 /**
@@ -66,26 +57,25 @@ function findFrameEnd(bytes: Uint8Array, from: number, to: number, initial: numb
   for (let end = from + 1; end <= to; end++) {
     checksum = (checksum << 8) ^ FRAME_CRC[(checksum >>> 24) ^ bytes[end - 1]];
     if (checksum !== 0) continue;
-    if (
-      end === bytes.length ||
-      parseFrameHeader(bytes, end) ||
-      startsWithTag(bytes.subarray(end))
-    ) {
+    if (end === bytes.length || parseFrameHeader(bytes, end) || endsFrames(bytes.subarray(end))) {
       return end;
     }
   }
   return 0;
 }
 
-export async function* readFlac(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
-  const { blockSize, sampleRate, totalSamples, maxFrameBytes } = await readMetadata(reader);
+async function* readStream(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
+  const info = await readMetadata(reader);
+  const { maxBlockSize, sampleRate, totalSamples } = info;
+  // No frame is much larger than its samples stored plainly.
+  const maxFrameBytes = maxBlockSize * info.channels * 5 + 1024;
   reading.announceSeconds(totalSamples / sampleRate);
-  const codec = flacCodec({ verified: true });
+  const codec = flacCodec(info, { verified: true });
   let expected: number | undefined;
   let samples = 0;
   while (!(await reader.atEnd())) {
     const header = parseFrameHeader(await reader.fill(MAX_HEADER_BYTES), 0);
-    if (!header && startsWithTag(reader.buffered)) break;
+    if (!header && endsFrames(reader.buffered)) break;
     const length = header ? await measureFrame(reader, maxFrameBytes) : 0;
     if (!header || length === 0) {
       reading.reportDamage(`the FLAC frame at byte ${reader.position} fails its checksum`);
@@ -93,7 +83,7 @@ export async function* readFlac(reader: ByteReader, reading: Reading): AsyncGene
       await reader.skipUntil(MAX_HEADER_BYTES, (bytes, at) => !!parseFrameHeader(bytes, at));
       continue;
     }
-    const first = header.firstSample(blockSize);
+    const first = header.number * (header.isVariable ? 1 : maxBlockSize);
     if (first > (expected ?? first)) reading.reportDamage('some FLAC frames are missing');
     expected = first + header.samples;
     samples += header.samples;
@@ -102,4 +92,12 @@ export async function* readFlac(reader: ByteReader, reading: Reading): AsyncGene
   if (samples < totalSamples) {
     reading.reportDamage(`it holds ${samples} of the ${totalSamples} samples in its header`);
   }
+}
+
+/** One stream, or several files that were joined end to end. */
+export async function* readFlac(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
+  do {
+    yield* readStream(reader, reading);
+    await skipTags(reader);
+  } while (startsStream(await reader.fill(4)));
 }

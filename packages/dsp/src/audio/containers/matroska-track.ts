@@ -1,7 +1,8 @@
 import { bigEndian } from '../bytes/fields.js';
 import { aacCodec, ALAC_CONFIG_BYTES, alacCodec } from '../codecs/aac.js';
 import type { Codec } from '../codecs/codec.js';
-import { flacCodec } from '../codecs/flac.js';
+import { flacCodec } from '../codecs/flac/codec.js';
+import { parseStreamInfo } from '../codecs/flac/headers.js';
 import { mpegCodec } from '../codecs/mpeg.js';
 import { opusCodec } from '../codecs/opus.js';
 import { pcmCodec } from '../codecs/pcm.js';
@@ -31,7 +32,7 @@ function codecOf(track: Fields): Codec {
   if (track.has(ELEMENT.contentEncodings)) throw unsupported('Compressed or encrypted Matroska');
   if (id === 'A_OPUS') return opusCodec(setup);
   if (id === 'A_VORBIS') return vorbisCodec(unlace(setup));
-  if (id === 'A_FLAC') return flacCodec({ verified: false });
+  if (id === 'A_FLAC') return flacCodec(parseStreamInfo(setup));
   if (id === 'A_AAC') return aacCodec(setup);
   if (id === 'A_ALAC') return alacCodec(setup.subarray(-ALAC_CONFIG_BYTES));
   if (id.startsWith('A_MPEG/')) return mpegCodec(channels);

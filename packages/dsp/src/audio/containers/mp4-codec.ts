@@ -2,7 +2,8 @@ import type { InputAudioTrack } from 'mediabunny';
 import { ascii } from '../bytes/fields.js';
 import { aacCodec, ALAC_CONFIG_BYTES, alacCodec } from '../codecs/aac.js';
 import type { Codec } from '../codecs/codec.js';
-import { flacCodec } from '../codecs/flac.js';
+import { flacCodec } from '../codecs/flac/codec.js';
+import { parseStreamInfo } from '../codecs/flac/headers.js';
 import { mpegCodec } from '../codecs/mpeg.js';
 import { opusCodec } from '../codecs/opus.js';
 import { pcmCodec } from '../codecs/pcm.js';
@@ -32,7 +33,7 @@ export async function codecOf(track: InputAudioTrack, index: Uint8Array): Promis
   const setup = config.description as Uint8Array;
   if (name === 'aac') return aacCodec(setup);
   if (name === 'opus') return opusCodec(setup);
-  if (name === 'flac') return flacCodec({ verified: false });
+  if (name === 'flac') return flacCodec(parseStreamInfo(setup));
   if (name === 'mp3') return mpegCodec(channels);
   const layout = { channels, sampleRate, littleEndian: !name.endsWith('be'), bytesPerSample: 1 };
   if (name === 'alaw') return pcmCodec({ ...layout, encoding: 'a-law' });

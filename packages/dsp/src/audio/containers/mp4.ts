@@ -19,14 +19,12 @@ const CACHE_BYTES = 8 * 2 ** 20;
 /** Edit lists and rounding leave a track's stated duration this far from its packets'. */
 const DURATION_SLACK_SECONDS = 0.5;
 
-type OnFailure = (error: unknown) => never;
-
-function fileSource(reader: ByteReader, origin: number, size: number, fail: OnFailure): Source {
+function fileSource(reader: ByteReader, origin: number, size: number): Source {
   return new CustomSource({
     getSize: () => size - origin,
     read(start, end) {
       reader.seek(origin + start); // The cursor shows the progress.
-      return reader.readAt(origin + start, end - start).catch(fail);
+      return reader.readAt(origin + start, end - start);
     },
     maxCacheSize: CACHE_BYTES,
     prefetchProfile: 'fileSystem',
@@ -34,11 +32,11 @@ function fileSource(reader: ByteReader, origin: number, size: number, fail: OnFa
   });
 }
 
-function pipeSource(chunks: AsyncIterator<Uint8Array>, fail: OnFailure): Source {
+function pipeSource(chunks: AsyncIterator<Uint8Array>): Source {
   const stream = new ReadableStream<Uint8Array>(
     {
       async pull(controller) {
-        const { done, value } = await chunks.next().catch(fail);
+        const { done, value } = await chunks.next();
         if (done) controller.close();
         else controller.enqueue(value);
       },
@@ -80,28 +78,21 @@ async function* readTrack(
 /** MP4, M4A and QuickTime, whole or in fragments. */
 export async function* readMp4(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
   Logging.level = LogLevel.Silent;
-  let sourceFailure: { error: unknown } | undefined;
-  const fail: OnFailure = (error) => {
-    sourceFailure ??= { error };
-    throw error;
-  };
-
   const origin = reader.position;
   let index = reader.size === undefined ? await peekIndex(reader) : undefined;
   let source: Source;
   if (index) {
-    source = pipeSource(scanPipe(reader, reading), fail);
+    source = pipeSource(scanPipe(reader, reading));
   } else {
     const size = await reader.makeSeekable();
     index = await scanFile(reader, reading);
     reader.seek(origin);
-    source = fileSource(reader, origin, size, fail);
+    source = fileSource(reader, origin, size);
   }
   const input = new Input({ source, formats: [MP4, QTFF] });
   try {
     yield* readTrack(input, index, reading);
   } catch (error) {
-    if (sourceFailure) throw sourceFailure.error;
     throw error instanceof AudioError ? error : damaged('its MP4 index is malformed', error);
   } finally {
     input.dispose();

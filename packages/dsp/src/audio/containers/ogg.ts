@@ -1,14 +1,14 @@
 import { ascii, viewOf } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import type { Codec } from '../codecs/codec.js';
-import { flacCodec } from '../codecs/flac.js';
+import { flacCodec } from '../codecs/flac/codec.js';
+import { parseStreamInfo } from '../codecs/flac/headers.js';
 import { OPUS_RATE, opusCodec } from '../codecs/opus.js';
 import { vorbisCodec } from '../codecs/vorbis.js';
 import { damaged, noAudioTrack, unsupported } from '../errors.js';
 import { join } from '../join.js';
 import { AUDIO_LIMITS } from '../limits.js';
 import type { PacketRun, Reading } from './container.js';
-import { parseStreamInfo } from './flac.js';
 import { readPages, type OggPage } from './ogg-page.js';
 
 /** How a codec is laid out in Ogg. */
@@ -36,10 +36,11 @@ function mappingOf(first: Uint8Array): Mapping | undefined {
     };
   }
   if (signature.startsWith('\x7fFLAC')) {
+    const info = parseStreamInfo(first.subarray(9));
     return {
-      granulesPerSecond: parseStreamInfo(first.subarray(17)).sampleRate,
+      granulesPerSecond: info.sampleRate,
       isHeader: (packet) => packet[0] !== 0xff,
-      codec: () => flacCodec({ verified: true }),
+      codec: () => flacCodec(info, { verified: true }),
     };
   }
   if (signature.startsWith('Speex')) throw unsupported('Speex');
@@ -98,7 +99,7 @@ class LogicalStream {
     this.unfinished.push(unfinished);
     this.unfinishedBytes += unfinished.length;
     if (this.unfinishedBytes > AUDIO_LIMITS.elementBytes) throw damaged('a packet never ends');
-    return packets;
+    return packets.filter((packet) => packet.length > 0);
   }
 }
 

@@ -59,13 +59,16 @@ export async function* readFrames(
   parse: HeaderParser,
 ): AsyncGenerator<Frame> {
   let lostBytes = 0;
+  const total = { bytes: 0, seconds: 0 };
   while (!(await reader.atEnd())) {
     const header = parse(await reader.fill(HEADER_BYTES), 0);
     if (header) {
       if ((await reader.fill(header.length)).length < header.length) {
         return reading.reportDamage('it ends inside a frame');
       }
-      const lostSeconds = (lostBytes / header.length) * (header.samples / header.sampleRate);
+      total.bytes += header.length;
+      total.seconds += header.samples / header.sampleRate;
+      const lostSeconds = (lostBytes * total.seconds) / total.bytes;
       lostBytes = 0;
       yield { ...header, bytes: reader.take(header.length), lostSeconds };
     } else if (!(await skipTags(reader))) {

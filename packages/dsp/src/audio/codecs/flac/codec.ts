@@ -1,0 +1,73 @@
+import { crc } from '../../bytes/crc.js';
+import { join } from '../../join.js';
+import type { Codec } from '../codec.js';
+import { finiteSample } from '../pcm.js';
+import { BitReader } from './bit-reader.js';
+import { FRAME_CRC, parseFrameHeader, type StreamInfo } from './headers.js';
+import { readSubframe } from './subframe.js';
+
+const LEFT_SIDE = 8;
+const SIDE_RIGHT = 9;
+const MID_SIDE = 10;
+const CHECKSUM_BYTES = 2;
+
+/** RFC 9639, section 4.2. */
+function restoreStereo(channelCode: number, [first, second]: Float64Array[]): void {
+  for (let i = 0; i < first.length; i++) {
+    if (channelCode === SIDE_RIGHT) {
+      first[i] += second[i];
+    } else {
+      if (channelCode === MID_SIDE) first[i] += Math.ceil(second[i] / 2);
+      second[i] = first[i] - second[i];
+    }
+  }
+}
+
+function toFloat(integers: Float64Array, bits: number): Float32Array {
+  const scale = 2 ** (1 - bits);
+  const samples = new Float32Array(integers.length);
+  for (let i = 0; i < samples.length; i++) samples[i] = finiteSample(integers[i] * scale);
+  return samples;
+}
+
+function decodeFrame(frame: Uint8Array, bits: number, scratch: Float64Array[]): Float32Array[] {
+  const header = parseFrameHeader(frame, 0);
+  if (!header || header.samples > scratch[0].length) throw new RangeError('Invalid frame header');
+  const { channelCode, samples, length } = header;
+  const isPair = channelCode >= LEFT_SIDE;
+  if (channelCode > MID_SIDE || (isPair ? 2 : channelCode + 1) !== scratch.length) {
+    throw new RangeError('Invalid channels');
+  }
+  const reader = new BitReader(frame.subarray(length, -CHECKSUM_BYTES));
+  const channels = scratch.map((integers) => integers.subarray(0, samples));
+  // The difference of two channels needs one more bit.
+  const side = isPair ? (channelCode === SIDE_RIGHT ? 0 : 1) : -1;
+  channels.forEach((out, index) => readSubframe(reader, index === side ? bits + 1 : bits, out));
+  if (Math.ceil(reader.position / 8) !== frame.length - length - CHECKSUM_BYTES) {
+    throw new RangeError('Invalid frame length');
+  }
+  if (isPair) restoreStereo(channelCode, channels);
+  return channels.map((integers) => toFloat(integers, bits));
+}
+
+/**
+ * Each packet is one frame, whose checksum is tested unless the container has `verified` it.
+ * Written here because the WebAssembly build of libFLAC gives infinities for 12 and 20 bits.
+ */
+export function flacCodec(info: StreamInfo, { verified = false } = {}): Codec {
+  const { bits, channels, maxBlockSize, sampleRate } = info;
+  return {
+    async open() {
+      const scratch = Array.from({ length: channels }, () => new Float64Array(maxBlockSize));
+      return {
+        decode(packets) {
+          const intact = verified ? packets : packets.filter((one) => crc(FRAME_CRC, one) === 0);
+          const frames = intact.map((frame) => decodeFrame(frame, bits, scratch));
+          const channel = (index: number): Float32Array[] => frames.map((frame) => frame[index]);
+          const samples = scratch.map((_, index) => join(Float32Array, channel(index)));
+          return { samples, sampleRate, faulty: intact.length < packets.length };
+        },
+      };
+    },
+  };
+}
