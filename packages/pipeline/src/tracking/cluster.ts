@@ -1,16 +1,11 @@
 import { multiply, type Matrix } from '@whospoke/models';
+import { renumbered } from './labels.js';
 
 export interface Stop {
   /** Merging ends at this many clusters, */
   readonly count?: number;
   /** or when no two are this alike. */
   readonly similarity?: number;
-}
-
-/** Renumbers labels from 0, in order of first appearance. */
-export function renumbered(labels: readonly number[]): number[] {
-  const numbers = new Map([...new Set(labels)].map((label, number) => [label, number]));
-  return labels.map((label) => numbers.get(label)!);
 }
 
 /**

@@ -3,11 +3,12 @@ import { rowOf } from '@whospoke/models';
 import { DEFAULT_METHOD, loadMethod } from '../methods/index.js';
 import type { Roster } from '../recognition/roster.js';
 import { cluster } from './cluster.js';
-import { scaleTo, sketchesOf } from './sketch.js';
+import { sketchesOf } from './sketch.js';
 import { StepCutter, type Step } from './steps.js';
 import type { Timeline } from './timeline.js';
 import { TurnWriter } from './turns.js';
-import { findVoices, pooled } from './voices.js';
+import { Passage } from './passage.js';
+import { pooled, scaleTo } from './vectors.js';
 
 export interface DiarizeOptions {
   /** The number of speakers, where it is known. */
@@ -33,7 +34,7 @@ export async function diarizeAudio(
   steps.push(...cutter.finish());
   const writer = new TurnWriter();
   if (steps.length > 0) {
-    const voices = findVoices(steps, method.frameSeconds, count);
+    const voices = new Passage(steps, method.frameSeconds).voices(count);
     const sums = pooled(sketchesOf(steps.map(({ speech }) => speech)), voices);
     for (let row = 0; row < sums.rows; row++) scaleTo(rowOf(sums, row), 1);
     const labels = cluster(

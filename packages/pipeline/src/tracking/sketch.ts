@@ -1,4 +1,5 @@
 import { columnMoments, multiply, rowOf, stackRows, zeros, type Matrix } from '@whospoke/models';
+import { addTo, dot, scaleTo } from './vectors.js';
 
 /** The leading features that are used. A sketch grows with their square. */
 const MAX_FEATURES = 24;
@@ -6,21 +7,6 @@ const MAX_FEATURES = 24;
 const MEAN_WEIGHT = 2;
 /** Added to each variance, as a share of it, so that a constant signal can be whitened too. */
 const RIDGE = 1e-3;
-
-export function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
-
-export function addTo(sum: Float32Array, vector: Float32Array, weight: number = 1): void {
-  for (let i = 0; i < sum.length; i++) sum[i] += weight * vector[i];
-}
-
-export function scaleTo(vector: Float32Array, length: number): void {
-  const scale = length / (Math.sqrt(dot(vector, vector)) || 1);
-  for (let i = 0; i < vector.length; i++) vector[i] *= scale;
-}
 
 /** The leading features, less their mean and uncorrelated, with unit variance. */
 function whitened(frames: Matrix): Matrix {

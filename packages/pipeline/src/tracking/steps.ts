@@ -14,6 +14,13 @@ export interface Step extends Span {
   readonly afterPause: boolean;
 }
 
+export const framesIn = (steps: readonly Step[]): number =>
+  steps.reduce((frames, { speech }) => frames + speech.rows, 0);
+
+/** The speech of one or more steps, joined. */
+export const speechIn = (steps: readonly Step[]): Matrix =>
+  stackRows(steps.map(({ speech }) => speech));
+
 /** Samples to steps, on a fixed grid of frames. A stretch without speech has no step. */
 export class StepCutter implements Stage<Float32Array, Step[]> {
   private readonly listener: Stage<Float32Array, Frames>;

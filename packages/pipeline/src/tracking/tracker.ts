@@ -1,54 +1,57 @@
 import { WORKING_RATE, type Stage } from '@whospoke/dsp';
 import type { Roster } from '../recognition/roster.js';
+import type { Decider } from './decider.js';
 import { LiveDecider } from './live.js';
-import { MAX_DELAY_SECONDS, trackSettings, type TrackOptions } from './options.js';
-import { StepCutter } from './steps.js';
+import { LookAheadDecider } from './look-ahead.js';
+import { trackSettings, type TrackOptions } from './options.js';
+import { StepCutter, type Step } from './steps.js';
 import type { Timeline, TrackEvent } from './timeline.js';
 import { TurnWriter } from './turns.js';
 
-/** Decisions fall due at multiples of this many samples, so that chunk sizes cannot matter. */
-const TICK = WORKING_RATE / 10;
+/** Live decisions fall due at multiples of this many samples, so chunk sizes cannot matter. */
+const LIVE_TICK = WORKING_RATE / 10;
 
 /** Who speaks when: push samples at the working rate, in chunks of any size, and get events. */
 export class Tracker implements Stage<Float32Array, TrackEvent[]> {
   private readonly cutter: StepCutter;
-  private readonly decider: LiveDecider;
-  private readonly writer: TurnWriter;
-  private readonly delaySeconds: number;
+  private readonly decider: Decider;
+  private readonly writer = new TurnWriter();
+  private readonly steps: Step[] = [];
+  private readonly tick: number;
   private samples = 0;
 
   constructor(roster: Roster, options: TrackOptions = {}) {
     const settings = trackSettings(options);
     this.cutter = new StepCutter(roster.method);
-    this.decider = new LiveDecider(roster, settings);
-    this.writer = new TurnWriter();
-    this.delaySeconds = settings.live ? settings.delaySeconds : MAX_DELAY_SECONDS;
+    this.decider = new (settings.live ? LiveDecider : LookAheadDecider)(roster, settings);
+    this.tick = settings.live ? LIVE_TICK : 50 * LIVE_TICK;
   }
 
   push(samples: Float32Array): TrackEvent[] {
+    const { cutter, decider, writer, tick } = this;
     const events: TrackEvent[] = [];
     for (let from = 0; from < samples.length;) {
-      const part = samples.subarray(from, from + TICK - (this.samples % TICK));
+      const part = samples.subarray(from, from + tick - (this.samples % tick));
       from += part.length;
       this.samples += part.length;
-      for (const step of this.cutter.push(part)) this.decider.push(step);
-      if (this.samples % TICK === 0) {
-        const due = (this.samples + TICK) / WORKING_RATE - this.delaySeconds;
-        events.push(
-          ...this.writer.write(this.decider.decide(due), Math.min(due, this.cutter.time)),
-        );
-      }
+      this.steps.push(...cutter.push(part));
+      if (this.samples % tick > 0) break;
+      // What falls due before the next tick has to be decided at this one.
+      const decisions = decider.push(this.steps.splice(0), (this.samples + tick) / WORKING_RATE);
+      events.push(...writer.write(decisions, decider.undecidedFrom ?? cutter.time));
     }
     return events;
   }
 
   /** The remaining events, the last of which is the summary. */
   finish(): TrackEvent[] {
-    for (const step of this.cutter.finish()) this.decider.push(step);
-    const events = this.writer.write(this.decider.decide(Infinity));
+    const { cutter, decider, writer } = this;
+    const duration = this.samples / WORKING_RATE;
+    const steps = [...this.steps.splice(0), ...cutter.finish()];
+    const decisions = [...decider.push(steps, duration), ...decider.finish()];
     return [
-      ...events,
-      ...this.writer.finish(this.samples / WORKING_RATE),
+      ...writer.write(decisions),
+      ...writer.finish(duration),
       { type: 'summary', ...this.timeline() },
     ];
   }

@@ -8,6 +8,11 @@ export class PassageCutter {
   private readonly steps: Step[] = [];
   private seconds = 0;
 
+  /** The start of the first step that is not yet in a passage. */
+  get heldFrom(): number | undefined {
+    return this.steps[0]?.start;
+  }
+
   push(steps: readonly Step[]): Step[][] {
     const passages: Step[][] = [];
     for (const step of steps) {

@@ -1,0 +1,91 @@
+import { multiply, rowOf, type Matrix } from '@whospoke/models';
+import { decode } from './chain.js';
+import { cluster } from './cluster.js';
+import { inJitters } from './jitter.js';
+import { grouped, renumbered } from './labels.js';
+import { sketchesOf } from './sketch.js';
+import { framesIn, type Step } from './steps.js';
+import { addTo, dot, pooled, scaleTo } from './vectors.js';
+
+const PIECE_SECONDS = 1.2;
+/** About a turn. */
+const SECONDS_PER_VOICE = 4;
+const VOICE_ROUNDS = 2;
+/** In jitters. */
+const VOICE_CHANGE_COST = 2.5;
+
+/** Runs of about a second, each taken to be one person's. */
+interface Pieces {
+  /** Per step. */
+  readonly pieceOf: number[];
+  /** Per piece, as are the rest. */
+  readonly labels: number[];
+  readonly weights: number[];
+  /** Each as long as its weight. */
+  readonly sketches: Matrix;
+}
+
+/** Minutes of speech, whose voices are told apart by how they differ within this recording. */
+export class Passage {
+  private readonly sketches: Matrix;
+
+  constructor(
+    readonly steps: readonly Step[],
+    private readonly frameSeconds: number,
+  ) {
+    this.sketches = sketchesOf(steps.map(({ speech }) => speech));
+  }
+
+  /** A voice for each step. They err towards too many: one person may be several voices. */
+  voices(atLeast: number = 1): number[] {
+    const { steps } = this;
+    const seconds = framesIn(steps) * this.frameSeconds;
+    const count = Math.max(atLeast, Math.ceil(seconds / SECONDS_PER_VOICE));
+    const { pieceOf, sketches, weights } = this.pieces(steps.map(() => 0));
+    const clusters = cluster(sketches, weights, { count });
+    let voices = pieceOf.map((piece) => clusters[piece]);
+    for (let round = 0; round < VOICE_ROUNDS; round++) {
+      voices = renumbered(decode(steps, this.fits(voices), VOICE_CHANGE_COST));
+    }
+    return voices;
+  }
+
+  /**
+   * Steps by voices, in jitters: how much each step sounds like the steps labelled with each voice.
+   * A step's own piece is left out of its voice, or every step would stay where it is.
+   */
+  fits(voices: readonly number[]): Matrix {
+    const { pieceOf, labels, sketches } = this.pieces(voices);
+    const models = pooled(sketches, labels);
+    const leftOut = labels.map((voice, piece) => {
+      const rest = rowOf(models, voice).slice();
+      addTo(rest, rowOf(sketches, piece), -1);
+      scaleTo(rest, 1);
+      return rest;
+    });
+    for (let voice = 0; voice < models.rows; voice++) scaleTo(rowOf(models, voice), 1);
+    const fits = multiply(this.sketches, models, { transposeRight: true });
+    pieceOf.forEach((piece, step) => {
+      rowOf(fits, step)[voices[step]] = dot(rowOf(this.sketches, step), leftOut[piece]);
+    });
+    return inJitters(this.steps, fits, this.frameSeconds);
+  }
+
+  /** Cuts at every pause and change of voice, and then evenly. */
+  private pieces(voices: readonly number[]): Pieces {
+    const { steps } = this;
+    const cuts: number[] = [];
+    for (let from = 0, to = 1; from < steps.length; from = to++) {
+      while (to < steps.length && !steps[to].afterPause && voices[to] === voices[from]) to++;
+      const seconds = framesIn(steps.slice(from, to)) * this.frameSeconds;
+      const perStep = Math.min(1, Math.round(seconds / PIECE_SECONDS) / (to - from));
+      for (let step = from; step < to; step++)
+        cuts.push(from + Math.floor((step - from) * perStep));
+    }
+    const pieceOf = renumbered(cuts);
+    const weights = grouped(steps, pieceOf).map((piece) => Math.sqrt(framesIn(piece)));
+    const sketches = pooled(this.sketches, pieceOf);
+    weights.forEach((weight, piece) => scaleTo(rowOf(sketches, piece), weight));
+    return { pieceOf, labels: grouped(voices, pieceOf).map(([voice]) => voice), weights, sketches };
+  }
+}

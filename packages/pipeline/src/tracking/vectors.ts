@@ -1,0 +1,28 @@
+import { rowOf, zeros, type Matrix } from '@whospoke/models';
+
+export function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+export function addTo(sum: Float32Array, vector: Float32Array, weight: number = 1): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += weight * vector[i];
+}
+
+/** Changes a vector's length in place. Zero stays zero. */
+export function scaleTo(vector: Float32Array, length: number): void {
+  const scale = length / (Math.sqrt(dot(vector, vector)) || 1);
+  for (let i = 0; i < vector.length; i++) vector[i] *= scale;
+}
+
+export function indexOfLargest(values: Float32Array): number {
+  return values.reduce((best, value, index) => (value > values[best] ? index : best), 0);
+}
+
+/** Per label, the sum of its rows. */
+export function pooled(rows: Matrix, labels: readonly number[]): Matrix {
+  const sums = zeros(Math.max(...labels) + 1, rows.columns);
+  labels.forEach((label, row) => addTo(rowOf(sums, label), rowOf(rows, row)));
+  return sums;
+}
