@@ -1,0 +1,37 @@
+import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Express } from 'express';
+
+/** However steadily it trickles in, an upload must be complete after this long. */
+const UPLOAD_DEADLINE_MS = 3_600_000;
+
+/**
+ * Node treats any offer to upgrade as taken, and then leaves the body unread. Java's HTTP client
+ * and `curl --http2` offer HTTP/2 with ordinary uploads, so only WebSockets may count.
+ */
+class Request extends IncomingMessage {
+  get upgrade(): boolean {
+    return this.method === 'GET' && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(_offered: boolean) {}
+}
+
+/** An HTTP server that sends everything through the app, so that one set of guards covers it all. */
+export function createListener(app: Express, stallSeconds: number): Server {
+  const server = createServer(
+    { IncomingMessage: Request, requestTimeout: UPLOAD_DEADLINE_MS },
+    app,
+  );
+  server.setTimeout(stallSeconds * 1000);
+  // The app invites the body only once the request has passed the guards.
+  server.on('checkContinue', app);
+  server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => {
+    socket.on('error', () => socket.destroy()).unshift(head);
+    const response = new ServerResponse(request);
+    response.shouldKeepAlive = false;
+    response.once('finish', () => socket.destroySoon()).assignSocket(socket);
+    app(request, response);
+  });
+  return server;
+}

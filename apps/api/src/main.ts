@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { describeError } from '@whospoke/pipeline';
+import { pino } from 'pino';
+import { readSettings } from './command-line.js';
+import { startServer } from './server.js';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** Ctrl-C reaches the server twice under `npm start`: from the terminal, and again from npm. */
+const ECHO_MS = 1000;
+
+function stopRequested(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
+  });
+}
+
+try {
+  const log = pino({ timestamp: pino.stdTimeFunctions.isoTime });
+  const server = await startServer(readSettings(), log);
+  const stop = stopRequested();
+  log.info({ url: server.url }, 'listening');
+  await stop;
+  log.info('finishing what is under way; signal again to stop at once');
+  setTimeout(() => stopRequested().then(() => process.exit(1)), ECHO_MS).unref();
+  await server.close();
+  log.info('stopped');
+} catch (error) {
+  console.error(`whospoke-api: ${describeError(error).message}`);
+  process.exit(2);
+}

@@ -1,0 +1,80 @@
+import { STATUS_CODES } from 'node:http';
+import { describeError } from '@whospoke/pipeline';
+import type { ErrorRequestHandler, Request } from 'express';
+import type { Problem } from './schemas/results.js';
+
+/** A refusal that belongs to HTTP rather than to recognition. */
+export class HttpError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly headers: Record<string, string> = {},
+  ) {
+    super(message);
+  }
+}
+
+export function invalid(message: string): HttpError {
+  return new HttpError(400, 'invalid-argument', message);
+}
+
+const STATUS_BY_CODE: Record<string, number> = {
+  'invalid-argument': 400,
+  'invalid-name': 400,
+  'speaker-not-found': 404,
+  'recording-not-found': 404,
+  'speaker-exists': 409,
+  'no-speakers': 409,
+  'limit-exceeded': 413,
+  'not-audio': 415,
+  'unsupported-codec': 415,
+  'damaged-audio': 422,
+  'too-little-speech': 422,
+  'store-unavailable': 503,
+  'store-read-only': 503,
+  'store-full': 507,
+};
+
+/** How long a refused upload may go on arriving. Closing at once could lose the answer. */
+const LINGER_MS = 5000;
+
+/** Any error as an RFC 9457 document. A fault of the server's own is described only in the log. */
+export function problemOf(error: unknown): Problem {
+  const { status, code, message } = classify(error);
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, code, detail: message };
+}
+
+function classify(error: unknown): { status: number; code: string; message: string } {
+  if (error instanceof HttpError) return error;
+  if (isRefusalByExpress(error)) {
+    const code = error.status === 413 ? 'limit-exceeded' : 'invalid-argument';
+    return { status: error.status, code, message: error.message };
+  }
+  const { code, message } = describeError(error);
+  const status = STATUS_BY_CODE[code];
+  const hint =
+    code === 'damaged-audio' ? ' With allowDamaged=true, the readable part is used.' : '';
+  if (status) return { status, code, message: message + hint };
+  return { status: 500, code: 'internal', message: 'The server failed. Its log has the cause.' };
+}
+
+function isRefusalByExpress(error: unknown): error is Error & { status: number } {
+  return error instanceof Error && 'status' in error && Number(error.status) < 500;
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express counts the parameters.
+export const answerWithProblem: ErrorRequestHandler = (error, request, response, _next) => {
+  const problem = problemOf(error);
+  response.locals.code = problem.code;
+  if (problem.status >= 500 && !(error instanceof HttpError)) response.locals.error = error;
+  if (error instanceof HttpError) response.set(error.headers);
+  response.status(problem.status).type('application/problem+json').json(problem);
+  discardRest(request);
+};
+
+function discardRest(request: Request): void {
+  if (request.complete) return;
+  const timer = setTimeout(() => request.socket.destroy(), LINGER_MS).unref();
+  request.once('close', () => clearTimeout(timer)).resume();
+}

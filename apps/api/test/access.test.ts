@@ -1,0 +1,169 @@
+import { spawnSync } from 'node:child_process';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { openLive } from './support/live.js';
+import { MAIN, PATIENTLY, serverForTest, startServer, type Server } from './support/server.js';
+
+const KEY = 'a test key/+?>';
+
+const keyProtocols = (key: string) => [
+  `whospoke.key.${Buffer.from(key).toString('base64url')}`,
+  'whospoke',
+];
+
+function ask(server: Server, method: string, path: string, headers = {}) {
+  const { outgoing, answer } = server.begin(method, path, headers);
+  outgoing.end();
+  return answer;
+}
+
+describe('without a key', () => {
+  let server: Server;
+  beforeAll(async () => {
+    server = await startServer();
+    await server.enroll('awb');
+    return server.stop;
+  });
+
+  test('it listens on loopback', () => {
+    expect(new URL(server.url).hostname).toBe('127.0.0.1');
+  });
+
+  test.each([undefined, '', ' '])('it does not start on other addresses (key: %j)', (key) => {
+    const flags = ['--host', '0.0.0.0', '--port', '0', '--db', server.db];
+    const { status, stderr } = spawnSync(process.execPath, [MAIN, ...flags], {
+      env: { WHOSPOKE_API_KEY: key },
+      encoding: 'utf8',
+      ...PATIENTLY,
+    });
+    expect(status).toBe(2);
+    expect(stderr).toContain('set WHOSPOKE_API_KEY');
+  });
+
+  test.each(['localhost:1234', 'LOCALHOST', '[::1]:1234'])(
+    'the host %s is its own',
+    async (Host) => {
+      const Origin = `http://${Host.toLowerCase()}`;
+      expect((await ask(server, 'GET', '/v1/speakers', { Host, Origin })).status).toBe(200);
+    },
+  );
+
+  test.each(['other.example', 'localhost.other.example', '127.0.0.1.other.example:80'])(
+    'the host %s is refused',
+    async (Host) => {
+      expect(await ask(server, 'GET', '/v1/speakers', { Host })).toMatchObject({
+        status: 403,
+        body: { code: 'forbidden-host' },
+      });
+      await expect(openLive(server, '', { headers: { Host } })).rejects.toThrow('403');
+    },
+  );
+
+  test.each(['https://other.example', 'http://127.0.0.1:1', 'null'])(
+    'a page from %s can neither read nor change anything',
+    async (Origin) => {
+      for (const method of ['GET', 'DELETE', 'OPTIONS']) {
+        const answer = await ask(server, method, '/v1/speakers/awb', { Origin });
+        expect(answer).toMatchObject({ status: 403, body: { code: 'forbidden-origin' } });
+        expect(answer.headers).not.toHaveProperty('access-control-allow-origin');
+      }
+      await expect(openLive(server, '', { origin: Origin })).rejects.toThrow('403');
+      expect((await server.call('GET', '/v1/speakers/awb')).status).toBe(200);
+    },
+  );
+
+  test('another site may link to the page, but may not frame it or embed a route', async () => {
+    const headers = { 'Sec-Fetch-Site': 'cross-site' };
+    expect((await ask(server, 'GET', '/v1/speakers/awb', headers)).status).toBe(403);
+    const page = await server.fetch('/', { headers });
+    expect(page.status).toBe(200);
+    expect(page.headers.get('content-security-policy')).toContain("frame-ancestors 'none'");
+  });
+});
+
+describe('with a key', () => {
+  let server: Server;
+  beforeAll(async () => {
+    server = await startServer(['--max-wrong-keys', '100'], KEY);
+    await server.enroll('awb');
+    return server.stop;
+  });
+
+  test('every documented route but health needs it', async () => {
+    const { paths } = (await server.call('GET', '/openapi.json')).body;
+    const open = [];
+    for (const [path, methods] of Object.entries<object>(paths)) {
+      for (const method of Object.keys(methods)) {
+        const { status } = await ask(server, method, path.replace(/{\w+}/g, 'awb'));
+        if (status !== 401) open.push(path);
+      }
+    }
+    expect(open).toEqual(['/healthz', '/readyz']);
+  });
+
+  test("the page's own files do not", async () => {
+    const page = await (await fetch(server.url)).text();
+    const [, script] = page.match(/src="\.(\/assets\/[^"]+)"/) ?? [];
+    expect((await fetch(server.url + script)).status).toBe(200);
+  });
+
+  test.each([KEY.slice(0, -1), `${KEY}x`, KEY.toUpperCase()])('%s is wrong', async (key) => {
+    const answer = await ask(server, 'GET', '/v1/speakers', { Authorization: `Bearer ${key}` });
+    expect(answer).toMatchObject({ status: 401, headers: { 'www-authenticate': 'Bearer' } });
+    await expect(openLive(server, '', { protocols: keyProtocols(key) })).rejects.toThrow('401');
+  });
+
+  test("it works under a proxy's host name", async () => {
+    const headers = {
+      Host: 'voices.example',
+      Origin: 'https://voices.example',
+      Authorization: `Bearer ${KEY}`,
+    };
+    expect((await ask(server, 'GET', '/v1/speakers', headers)).status).toBe(200);
+  });
+
+  test('the WebSocket takes it as a header or a subprotocol, and does not echo it', async () => {
+    await expect(openLive(server)).rejects.toThrow('401');
+    const program = await openLive(server, '', { headers: { Authorization: `Bearer ${KEY}` } });
+    const browser = await openLive(server, '', { protocols: keyProtocols(KEY) });
+    expect(browser.socket.protocol).toBe('whospoke');
+    expect([await program.end(), await browser.end()]).toEqual([1000, 1000]);
+  });
+
+  test('it is not accepted in a URL', async () => {
+    const query = `?${new URLSearchParams({ key: KEY, access_token: KEY })}`;
+    expect((await ask(server, 'GET', `/v1/speakers${query}`)).status).toBe(401);
+    await expect(openLive(server, query)).rejects.toThrow('401');
+  });
+
+  test('after all that, the log holds neither the key nor a name', () => {
+    expect(server.logs).toContainEqual(
+      expect.objectContaining({ route: '/v1/speakers/:name/recordings', status: 201 }),
+    );
+    expect(JSON.stringify(server.logs)).not.toMatch(/test.key|whospoke\.key|awb|Opus/i);
+  });
+});
+
+describe('wrong keys', () => {
+  const attempt = (server: Server, key: string, headers = {}) =>
+    ask(server, 'GET', '/v1/speakers', { Authorization: `Bearer ${key}`, ...headers });
+
+  test('too many shut the address out, whatever it sends or claims to be', async () => {
+    const server = await serverForTest(['--max-wrong-keys', '2'], KEY);
+    for (let i = 0; i < 3; i++) expect((await ask(server, 'GET', '/v1/speakers')).status).toBe(401);
+    expect((await attempt(server, 'wrong')).status).toBe(401);
+    await expect(openLive(server, '', { protocols: keyProtocols('wrong') })).rejects.toThrow('401');
+
+    const refusal = await attempt(server, KEY, { 'X-Forwarded-For': '192.0.2.1' });
+    expect(refusal.status).toBe(429);
+    expect(Number(refusal.headers['retry-after'])).toBeGreaterThan(0);
+    await expect(openLive(server, '', { protocols: keyProtocols(KEY) })).rejects.toThrow('429');
+    expect((await ask(server, 'GET', '/healthz')).status).toBe(200);
+  });
+
+  test("behind a proxy, one client's do not shut out another", async () => {
+    const server = await serverForTest(['--max-wrong-keys', '1', '--proxies', '1'], KEY);
+    await attempt(server, 'wrong', { 'X-Forwarded-For': '192.0.2.1' });
+    expect((await attempt(server, KEY, { 'X-Forwarded-For': '192.0.2.1' })).status).toBe(429);
+    expect((await attempt(server, KEY, { 'X-Forwarded-For': '192.0.2.2' })).status).toBe(200);
+  });
+});

@@ -1,0 +1,102 @@
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { loadAudio, WORKING_RATE } from '@whospoke/pipeline';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Enrollment, Speaker, SpeakerSummary } from '../src/schemas/results.js';
+import { demo, demoPath, wavOf } from './support/audio.js';
+import { startServer, type Server } from './support/server.js';
+
+let server: Server;
+beforeAll(async () => (server = await startServer()).stop);
+afterAll(() => expect(server.logs.filter(({ status }) => status === 500)).toEqual([]));
+
+test('enrolment reports its progress, and the same audio twice changes nothing', async () => {
+  const path = '/v1/speakers/progress/recordings';
+  const first = await server.call(
+    'POST',
+    `${path}?range=0-10&label=start`,
+    demo('voices/awb/1.opus'),
+  );
+  expect(first.status).toBe(201);
+  expect(Enrollment.parse(first.body)).toEqual(first.body);
+  expect(first.body.recordings).toMatchObject([{ label: 'start', added: true }]);
+  expect(first.body.speechSeconds).toBeGreaterThan(5);
+  expect(first.body.speechSeconds).toBeLessThanOrEqual(10);
+  expect(first.body.wantedSeconds).toBe(Math.ceil(20 - first.body.speechSeconds));
+
+  const second = await server.call('POST', path, demo('voices/awb/2.opus'));
+  expect(second).toMatchObject({ status: 201, body: { added: 1, wantedSeconds: 0 } });
+  const again = await server.call('POST', path, demo('voices/awb/2.opus'));
+  expect(again).toMatchObject({
+    status: 200,
+    body: { added: 0, speechSeconds: second.body.speechSeconds },
+  });
+});
+
+test('a form enrols its good files under their names and reports the bad one', async () => {
+  const form = new FormData();
+  form.append('audio', new Blob([demo('voices/rms/1.opus')]), 'déjà.opus');
+  form.append('audio', new Blob(['This is no recording at all.']), 'notes.txt');
+  const { body } = await server.call('POST', '/v1/speakers/form/recordings', form);
+  expect(body.recordings).toMatchObject([{ label: 'déjà.opus' }]);
+  expect(body.failures).toMatchObject([
+    { index: 1, label: 'notes.txt', error: { code: 'not-audio' } },
+  ]);
+});
+
+test('time ranges enrol only the person who speaks in them', async () => {
+  const recording = await wavOf('guest/1.opus', 'voices/slt/1.opus');
+  const change = (await loadAudio(demo('guest/1.opus'))).length / WORKING_RATE;
+  const ranges = `range=0-4.5&range=5-${change}`;
+  const { body } = await server.call('POST', `/v1/speakers/ranged/recordings?${ranges}`, recording);
+  expect(body.added).toBe(1);
+  const verify = async (clip: string) =>
+    (await server.call('POST', '/v1/verify/ranged', demo(`clips/${clip}.opus`))).body.status;
+  expect([await verify('kal'), await verify('slt')]).toEqual(['recognized', 'unknown']);
+});
+
+test('a speaker with any name is listed, renamed, played and erased', async () => {
+  const name = '<b>Zoë</b> 100% a/b?#';
+  await server.enroll(name, 'slt');
+  const listed = (await server.call('GET', '/v1/speakers')).body;
+  expect(SpeakerSummary.array().parse(listed)).toEqual(listed);
+  expect(listed).toContainEqual(expect.objectContaining({ speaker: name, recordings: 2 }));
+
+  const rename = JSON.stringify({ speaker: 'renamed' });
+  const { body } = await server.call('PATCH', `/v1/speakers/${encodeURIComponent(name)}`, rename);
+  expect(Speaker.parse(body)).toEqual(body);
+  expect(body.speaker).toBe('renamed');
+
+  const [recording] = body.recordings;
+  const path = `/v1/speakers/renamed/recordings/${recording.id}`;
+  const played = await server.fetch(path);
+  expect(played.headers.get('content-type')).toBe('audio/wav');
+  expect(played.headers.get('cache-control')).toBe('no-store');
+  const samples = await loadAudio(await played.blob());
+  expect(samples.length / WORKING_RATE).toBeGreaterThanOrEqual(recording.speechSeconds - 0.1);
+
+  expect((await server.call('DELETE', path)).status).toBe(204);
+  expect((await server.call('GET', path)).body.code).toBe('recording-not-found');
+  expect((await server.call('GET', '/v1/speakers/renamed')).body.recordings).toHaveLength(1);
+  expect((await server.call('DELETE', '/v1/speakers/renamed')).status).toBe(204);
+  expect(await server.call('GET', '/v1/speakers/renamed')).toMatchObject({
+    status: 404,
+    body: { code: 'speaker-not-found' },
+  });
+});
+
+test('renaming onto a taken name is a conflict', async () => {
+  await server.enroll('one', 'awb');
+  await server.enroll('two', 'rms');
+  const answer = await server.call('PATCH', '/v1/speakers/one', '{"speaker":"two"}');
+  expect(answer).toMatchObject({ status: 409, body: { code: 'speaker-exists' } });
+});
+
+test('a speaker enrolled by the command line is recognised without a restart', async () => {
+  const verify = () => server.call('POST', '/v1/verify/late', demo('clips/slt.opus'));
+  expect((await verify()).status).toBeOneOf([404, 409]);
+  const cli = fileURLToPath(new URL('../../cli/dist/main.js', import.meta.url));
+  const enroll = ['enroll', '--db', server.db, '--speaker', 'late', demoPath('voices/slt')];
+  execFileSync(process.execPath, [cli, ...enroll], { stdio: 'pipe' });
+  expect((await verify()).body).toMatchObject({ status: 'recognized', speaker: 'late' });
+});

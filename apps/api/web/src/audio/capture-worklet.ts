@@ -1,0 +1,23 @@
+// TypeScript has no library for the scope that an audio worklet runs in.
+declare class AudioWorkletProcessor {
+  readonly port: MessagePort;
+}
+declare function registerProcessor(name: string, processor: typeof AudioWorkletProcessor): void;
+
+/** A multiple of the 128 samples that arrive at a time; 128 ms at the working rate. */
+const CHUNK_SAMPLES = 2048;
+
+class Capture extends AudioWorkletProcessor {
+  readonly #chunk = new Float32Array(CHUNK_SAMPLES);
+  #filled = 0;
+
+  process([[samples]]: Float32Array[][]): boolean {
+    if (!samples) return true;
+    this.#chunk.set(samples, this.#filled);
+    this.#filled = (this.#filled + samples.length) % CHUNK_SAMPLES;
+    if (this.#filled === 0) this.port.postMessage(this.#chunk);
+    return true;
+  }
+}
+
+registerProcessor('capture', Capture);
