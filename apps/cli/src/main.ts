@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
 import { addDiarizeCommand } from './commands/diarize.js';
 import { addEnrollCommand } from './commands/enroll.js';
+import { addEvaluateCommand } from './commands/evaluate.js';
 import { addIdentifyCommand } from './commands/identify.js';
 import { addSpeakersCommand } from './commands/speakers.js';
 import { addTrackCommand } from './commands/track.js';
@@ -34,6 +35,7 @@ addIdentifyCommand(program);
 addVerifyCommand(program);
 addTrackCommand(program);
 addDiarizeCommand(program);
+addEvaluateCommand(program);
 addSpeakersCommand(program);
 addWorkerCommand(program);
 

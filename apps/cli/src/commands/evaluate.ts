@@ -1,0 +1,98 @@
+import { METHOD_NAMES, DEFAULT_METHOD, type MethodName } from '@whospoke/pipeline';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { REPORT_FORMATS, type EvaluateFlags } from '../evaluate/flags.js';
+import {
+  addMethodSettings,
+  addReadOptions,
+  examples,
+  jobsOption,
+  minConfidenceOption,
+} from '../options.js';
+import { nameList, nonEmpty, positiveInteger, seconds } from '../values.js';
+
+function methodList(text: string, earlier: readonly MethodName[] = []): MethodName[] {
+  const methods = nameList(text, earlier).flatMap((name) => {
+    const known = METHOD_NAMES.filter((method) => name === method || name === 'all');
+    if (known.length > 0) return known;
+    throw new InvalidArgumentError(`Choose from ${METHOD_NAMES.join(', ')} and all.`);
+  });
+  return [...new Set(methods)];
+}
+
+export function addEvaluateCommand(program: Command): void {
+  const command = program
+    .command('evaluate')
+    .summary('measure accuracy on labelled audio')
+    .description(
+      'Measure accuracy on a corpus, a trial list or a reference RTTM. No store is used.',
+    )
+    .argument('<input>', 'a folder per speaker, a CSV or TSV, a Kaldi folder, or a reference RTTM')
+    .addOption(jobsOption())
+
+    .optionsGroup('Corpus:')
+    .option(
+      '--enroll-seconds <s>',
+      'audio to enrol per speaker (default: 30; for trials, all)',
+      seconds,
+    )
+    .option('--clip-seconds <s>', 'length of a test clip (default: 3; for trials, all)', seconds)
+    .option('--clips <n>', 'the most test clips per speaker (default: 20)', positiveInteger)
+    .option('--max-speakers <n>', 'use only the first speakers', positiveInteger)
+    .option('--same-recording', 'test on the audio that follows the enrolled, as the papers do')
+
+    .optionsGroup('Trials:')
+    .option('--trials <file>', "score this Kaldi or VoxCeleb list on the input's audio", nonEmpty)
+    .option('--scores <file>', "also write each trial's score, in Kaldi's format", nonEmpty)
+
+    .optionsGroup('Diarization:')
+    .option('--audio <folder>', 'where the recordings are (default: beside the RTTM)', nonEmpty)
+    .option('--known-count', 'tell the diarizer how many people speak')
+    .addOption(
+      new Option('--system <rttm>', 'score these turns, and read no audio')
+        .argParser(nonEmpty)
+        .conflicts(['audio', 'knownCount']),
+    )
+    .option('--uem <file>', 'score only these stretches', nonEmpty)
+    .option('--collar <s>', 'ignore this much on each side of a boundary (default: 0.25)', seconds)
+    .addOption(
+      new Option('--regions <kind>', 'what to score (default: all)').choices([
+        'all',
+        'single',
+        'overlap',
+        'nonoverlap',
+      ]),
+    )
+
+    .optionsGroup('Output:')
+    .addOption(
+      new Option('--format <name>', "default: by --output's extension, or else text").choices(
+        REPORT_FORMATS,
+      ),
+    )
+    .addOption(new Option('--json', 'short for --format json').implies({ format: 'json' }))
+    .option('-o, --output <file>', 'write to this file', nonEmpty)
+
+    .optionsGroup('Method:')
+    .option(
+      '--method <names>',
+      `methods to compare, parted by commas, or all (default: ${DEFAULT_METHOD})`,
+      methodList,
+    )
+    .addOption(minConfidenceOption());
+
+  addReadOptions(addMethodSettings(command))
+    .addHelpText(
+      'after',
+      examples(
+        'whospoke evaluate voices/',
+        'whospoke evaluate LibriSpeech/dev-clean --method all -o report.html',
+        'whospoke evaluate voxceleb1/wav --trials veri_test.txt --scores scores.txt',
+        'whospoke evaluate meetings/reference.rttm',
+        'whospoke evaluate reference.rttm --system output.rttm --collar 0',
+      ),
+    )
+    .action(async (input: string, flags: EvaluateFlags) => {
+      const { evaluate } = await import('../evaluate/run.js');
+      await evaluate(input, flags);
+    });
+}

@@ -1,0 +1,143 @@
+import { basename, dirname, extname, resolve } from 'node:path';
+import { WhospokeError } from '@whospoke/pipeline';
+import { readCorpus, readRttm, readText, readTrials } from '@whospoke/pipeline/corpus';
+import {
+  evaluateCorpus,
+  evaluateDiarization,
+  evaluateTrials,
+  formatKaldiScores,
+  htmlReport,
+  scoreDiarization,
+  summarize,
+  type Evaluation,
+  type RecognitionOptions,
+} from '@whospoke/pipeline/evaluate';
+import { parseUem } from '@whospoke/pipeline/formats';
+import { methodSettings, readOptions } from '../options.js';
+import { checkOutputs, writeOutput } from '../output-file.js';
+import { startProgress } from '../progress.js';
+import { jsonLine, reportFailure, table, warn } from '../terminal.js';
+import { REPORT_FORMATS, type EvaluateFlags } from './flags.js';
+
+type Flag = keyof EvaluateFlags;
+
+interface Mode {
+  readonly name: string;
+  /** Its flags, beyond those of every mode. */
+  readonly flags: readonly Flag[];
+  run(input: string, flags: EvaluateFlags, options: RecognitionOptions): Promise<Evaluation>;
+}
+
+const RECOGNITION_FLAGS: readonly Flag[] = [
+  'method',
+  'minConfidence',
+  'enrollSeconds',
+  'clipSeconds',
+  'background',
+  'components',
+  'covariance',
+  'criterion',
+  'codebookSize',
+];
+
+const CORPUS: Mode = {
+  name: 'a corpus',
+  flags: [...RECOGNITION_FLAGS, 'clips', 'maxSpeakers', 'sameRecording'],
+  async run(input, { clips, maxSpeakers, sameRecording }, options) {
+    const entries = await readCorpus(input, { onWarning: warn });
+    return evaluateCorpus(entries, { ...options, clips, maxSpeakers, sameRecording });
+  },
+};
+
+const TRIALS: Mode = {
+  name: 'a trial list',
+  flags: [...RECOGNITION_FLAGS, 'scores'],
+  async run(input, { trials, scores, method = [] }, options) {
+    if (scores && method.length > 1) {
+      throw new WhospokeError('invalid-argument', '--scores holds one method; name only one');
+    }
+    const { evaluation, scored } = await evaluateTrials(await readTrials(trials!), input, options);
+    if (scores) await writeOutput(scores, formatKaldiScores(scored));
+    return evaluation;
+  },
+};
+
+const DIARIZATION: Mode = {
+  name: 'a reference RTTM',
+  flags: ['system', 'audio', 'knownCount', 'uem', 'collar', 'regions'],
+  async run(input, { system, audio = dirname(input), knownCount, uem, collar, regions }, options) {
+    const reference = await readRttm(input);
+    const scoring = { collar, regions, uem: uem ? parseUem(await readText(uem)) : undefined };
+    return system
+      ? scoreDiarization(reference, await readRttm(system), scoring)
+      : evaluateDiarization(reference, audio, { ...options, ...scoring, knownCount });
+  },
+};
+
+/** Refuses a flag of another mode, which would otherwise be ignored without a word. */
+function modeOf(input: string, flags: EvaluateFlags): Mode {
+  const isReference = flags.system !== undefined || extname(input).toLowerCase() === '.rttm';
+  const mode = flags.trials ? TRIALS : isReference ? DIARIZATION : CORPUS;
+  for (const other of [CORPUS, TRIALS, DIARIZATION]) {
+    const stray = other.flags.find(
+      (flag) => flags[flag] !== undefined && !mode.flags.includes(flag),
+    );
+    if (!stray) continue;
+    const option = stray.replace(/[A-Z]/g, '-$&').toLowerCase();
+    throw new WhospokeError(
+      'invalid-argument',
+      `--${option} is for ${other.name}, not ${mode.name}`,
+    );
+  }
+  return mode;
+}
+
+function plainText(evaluation: Evaluation): string {
+  const { headline, tables } = summarize(evaluation);
+  const blocks = tables.map(({ rows, note }) => table(rows) + (note ? `${note}\n` : ''));
+  return [`${headline}\n`, ...blocks].join('\n');
+}
+
+function render(
+  evaluation: Evaluation,
+  input: string,
+  { format, output = '' }: EvaluateFlags,
+): string {
+  switch (format ?? REPORT_FORMATS.find((name) => output.toLowerCase().endsWith(`.${name}`))) {
+    case 'json':
+      return jsonLine(evaluation);
+    case 'html':
+      return htmlReport(evaluation, `Evaluation on ${basename(resolve(input))}`);
+    default:
+      return plainText(evaluation);
+  }
+}
+
+export async function evaluate(input: string, flags: EvaluateFlags): Promise<void> {
+  const mode = modeOf(input, flags);
+  const { output, scores, minConfidence, enrollSeconds, clipSeconds } = flags;
+  if (scores && output && resolve(scores) === resolve(output)) {
+    throw new WhospokeError('invalid-argument', '--scores and --output name the same file');
+  }
+  await checkOutputs(
+    [output, scores].filter((path) => path !== undefined),
+    [input, flags.trials, flags.system, flags.uem, flags.background],
+  );
+  const settings = await methodSettings(flags);
+
+  const progress = startProgress('Evaluating', 1);
+  const evaluation = await mode
+    .run(input, flags, {
+      ...readOptions(flags),
+      methods: flags.method,
+      settings,
+      minConfidence,
+      enrollSeconds,
+      clipSeconds,
+      threads: flags.jobs,
+      onProgress: progress.update,
+    })
+    .finally(progress.stop);
+  for (const { subject, error } of evaluation.failures) reportFailure(error, subject);
+  await writeOutput(output, render(evaluation, input, flags));
+}

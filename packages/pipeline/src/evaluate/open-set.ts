@@ -1,0 +1,39 @@
+import { decide } from '../recognition/decision.js';
+import type { ScoredAudio } from '../recognition/score.js';
+import { measureThresholds, type Thresholds } from './metrics/thresholds.js';
+
+export interface KnownClip {
+  /** The true speaker's place among the candidates. */
+  readonly speaker: number;
+  readonly result: ScoredAudio;
+}
+
+function without(result: ScoredAudio, candidate: number): ScoredAudio {
+  if (!result.scores) return result;
+  const others = (values: Float32Array): Float32Array =>
+    values.filter((_, index) => index !== candidate);
+  const { scores, logRatios } = result.scores;
+  return { ...result, scores: { scores: others(scores), logRatios: others(logRatios) } };
+}
+
+/**
+ * How `identify` fares. A miss is a clip that does not get its speaker's name. A false accept is a
+ * clip that gets any name once its speaker is taken off the list, and so is a stranger.
+ */
+export function measureOpenSet(
+  names: readonly string[],
+  clips: readonly KnownClip[],
+  minConfidence: number,
+): Thresholds {
+  const confidenceIf = (result: ScoredAudio, counts: (name: string) => boolean): number => {
+    const { speaker, confidence } = decide(names, result, { top: 1, minConfidence: 0 });
+    return speaker !== null && counts(speaker) ? confidence : -Infinity;
+  };
+  const targets = Float32Array.from(clips, ({ speaker, result }) =>
+    confidenceIf(result, (name) => name === names[speaker]),
+  );
+  const nontargets = Float32Array.from(clips, ({ speaker, result }) =>
+    confidenceIf(without(result, speaker), () => true),
+  );
+  return measureThresholds({ targets, nontargets }, (confidence) => confidence, minConfidence);
+}

@@ -1,0 +1,81 @@
+import { seriesColor } from '../../charts/colors.js';
+import { escapeHtml } from '../../formats/escape.js';
+import { htmlPage } from '../../formats/page.js';
+import { failureText } from '../failure.js';
+import { confusionFigure } from './confusion-matrix.js';
+import {
+  clusterFigure,
+  detFigure,
+  errorPartsFigure,
+  histogramFigure,
+  speakerCountFigure,
+  type Figure,
+} from './figures.js';
+import { summarize, type Evaluation, type Table } from './tables.js';
+
+const STYLE = `
+.cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 28rem), 1fr)); column-gap: 1rem; }
+.cards section { min-width: 0; overflow-x: auto; }
+.cards svg { display: block; width: 100%; max-width: 40rem; }
+section .muted { margin-top: 0.5rem; font-size: 0.85rem; }
+thead th:first-child { color: var(--text); font-size: 1rem; font-weight: 700; }
+tr > :first-child { min-width: 9rem; padding-left: 0; }
+.key { margin-right: 1rem; white-space: nowrap; }
+.key i { display: inline-block; width: 0.8em; height: 0.8em; margin-right: 0.35em; border-radius: 2px; }
+`;
+
+/** The figures in groups, each of which starts a new row of the page. */
+function figuresOf(evaluation: Evaluation): Figure[][] {
+  if (evaluation.kind === 'diarization') return [[errorPartsFigure(evaluation.recordings)]];
+  const det = detFigure(evaluation.methods);
+  const histograms = evaluation.methods.map(({ method, verification }) =>
+    histogramFigure(method, verification.histogram),
+  );
+  if (evaluation.kind === 'trials') return [[det, ...histograms]];
+  const { methods, speakers } = evaluation;
+  const clusters = methods.flatMap(({ clusters }, m) =>
+    clusters ? [clusterFigure(speakers, clusters, seriesColor(m))] : [],
+  );
+  return [
+    [det, speakerCountFigure(methods), ...histograms, ...clusters],
+    methods.map(({ method, identification }) => confusionFigure(method, identification)),
+  ];
+}
+
+const noteHtml = (note?: string): string =>
+  note ? `<p class="muted">${escapeHtml(note)}</p>` : '';
+const cards = (sections: readonly string[]): string =>
+  `<div class="cards">\n${sections.join('\n')}\n</div>`;
+
+function tableHtml({ rows: [headings, ...rows], note }: Table): string {
+  const rowHtml = (cells: readonly string[], tag: string): string =>
+    `<tr>${cells.map((cell, i) => `<${tag}${i > 0 ? ' class="number"' : ''}>${escapeHtml(cell)}</${tag}>`).join('')}</tr>`;
+  const body = rows.map((row) => rowHtml(row, 'td')).join('\n');
+  return `<section><table><thead>${rowHtml(headings, 'th')}</thead><tbody>${body}</tbody></table>${noteHtml(note)}</section>`;
+}
+
+function figureHtml({ title, svg, legend = [], note }: Figure): string {
+  const keys = legend.map(
+    ([label, color]) =>
+      `<span class="key"><i style="background:${color}"></i>${escapeHtml(label)}</span>`,
+  );
+  const legendHtml = keys.length > 0 ? `<p class="muted">${keys.join(' ')}</p>` : '';
+  return `<section><h2>${escapeHtml(title)}</h2>${svg}${legendHtml}${noteHtml(note)}</section>`;
+}
+
+/** A report in one file, which runs no script and loads nothing. */
+export function htmlReport(evaluation: Evaluation, title: string): string {
+  const { headline, tables } = summarize(evaluation);
+  const leftOut = evaluation.failures.map(
+    (failure) => `<li>${escapeHtml(failureText(failure))}</li>`,
+  );
+  const body = [
+    noteHtml(headline),
+    cards(tables.map(tableHtml)),
+    ...figuresOf(evaluation).map((group) => cards(group.map(figureHtml))),
+    ...(leftOut.length > 0
+      ? [`<section><h2>Left out</h2><ul>${leftOut.join('')}</ul></section>`]
+      : []),
+  ];
+  return htmlPage({ title, style: STYLE, body: body.join('\n') });
+}

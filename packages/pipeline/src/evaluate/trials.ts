@@ -1,0 +1,113 @@
+import { groupBy } from '../corpus/entry.js';
+import type { Trial } from '../corpus/trials.js';
+import { WhospokeError } from '../errors.js';
+import type { MethodName } from '../methods/index.js';
+import { LIMITS } from '../store/limits.js';
+import { Experiment } from './experiment.js';
+import { EVALUATION_LIMITS } from './limits.js';
+import { checkBothKinds } from './metrics/detection.js';
+import { nothingLeft, type Failure } from './failure.js';
+import type { RecognitionOptions } from './options.js';
+import { findTrialAudio } from './trial-audio.js';
+import { measureVerification, scoreOf, type Verification } from './verification.js';
+
+export interface TrialEvaluation {
+  readonly kind: 'trials';
+  /** How many were scored: all but those with a file or a voice among the failures. */
+  readonly trials: number;
+  readonly methods: readonly { readonly method: MethodName; readonly verification: Verification }[];
+  readonly failures: readonly Failure[];
+}
+
+export interface ScoredTrial extends Trial {
+  /** Per method. -Infinity where the test holds no speech. */
+  readonly scores: readonly number[];
+}
+
+/**
+ * Scores a trial list on the audio of `source`: a folder, a Kaldi folder or a table. Both sides
+ * are used whole, up to the limits, unless the options shorten them. `scored` keeps the list's order.
+ */
+export async function evaluateTrials(
+  trials: readonly Trial[],
+  source: string,
+  options: RecognitionOptions = {},
+): Promise<{ evaluation: TrialEvaluation; scored: ScoredTrial[] }> {
+  const {
+    enrollSeconds = LIMITS.speechSecondsPerSpeaker,
+    clipSeconds = EVALUATION_LIMITS.clipSeconds,
+  } = options;
+  const experiment = new Experiment(options, { enrollSeconds, clipSeconds, clips: 0 });
+  const claimed = [...new Set(trials.map(({ enroll }) => enroll))];
+  checkList(trials, claimed.length);
+  const audio = await findTrialAudio(
+    source,
+    new Set([...claimed, ...trials.map(({ test }) => test)]),
+  );
+
+  const enrolled = await experiment.enroll(
+    claimed.map((name) => ({
+      name,
+      sittings: [...groupBy(audio.get(name)!, ({ file }) => file).values()],
+    })),
+  );
+  const places = new Map(enrolled.map(({ name }, place) => [name, place]));
+  const byTest = [
+    ...groupBy(
+      trials.filter(({ enroll }) => places.has(enroll)),
+      ({ test }) => test,
+    ),
+  ];
+  const outputs = await experiment.run(
+    'verify',
+    byTest.map(([test, own]) => ({
+      sitting: audio.get(test)!,
+      candidates: own.map(({ enroll }) => places.get(enroll)!),
+    })),
+  );
+  const tests = byTest.flatMap(([, own], index) =>
+    outputs[index] ? [{ own, results: outputs[index] }] : [],
+  );
+  if (tests.length === 0) throw nothingLeft('No trial could be scored.', experiment.failures);
+
+  const methods = experiment.methods.map((method, m) => {
+    const comparisons = tests.map(({ own, results }) => ({
+      result: results[m],
+      candidates: own.length,
+      isTarget: (candidate: number) => own[candidate].target,
+    }));
+    return { method, verification: measureVerification(comparisons, experiment.minConfidence) };
+  });
+  const scores = new Map(
+    tests.flatMap(({ own, results }) =>
+      own.map((trial, i) => [trial, results.map((result) => scoreOf(result, i))] as const),
+    ),
+  );
+  const scored = trials.flatMap((trial) =>
+    scores.has(trial) ? [{ ...trial, scores: scores.get(trial)! }] : [],
+  );
+  return {
+    evaluation: { kind: 'trials', trials: scored.length, methods, failures: experiment.failures },
+    scored,
+  };
+}
+
+function checkList(trials: readonly Trial[], models: number): void {
+  const targets = trials.filter(({ target }) => target).length;
+  checkBothKinds(targets, trials.length - targets);
+  if (models <= EVALUATION_LIMITS.models) return;
+  throw new WhospokeError(
+    'limit-exceeded',
+    `The trials enrol ${models} different voices, and the most is ${EVALUATION_LIMITS.models}. Split the list.`,
+  );
+}
+
+/** Kaldi's `enrol test score` lines, for the first method. */
+export function formatKaldiScores(scored: readonly ScoredTrial[]): string {
+  return scored
+    .map(
+      ({ enroll, test, scores: [score] }) =>
+        `${enroll} ${test} ${score === -Infinity ? '-inf' : score.toPrecision(7)}\n`,
+    )
+    .join('');
+}
