@@ -14,6 +14,7 @@ export class Excerpt implements Reading {
   private readonly start: number;
   private readonly end: number;
   private maxSeconds: number;
+  private damagedPlaces = 0;
   /** Seconds of the file that have gone by. */
   private clock = 0;
 
@@ -50,6 +51,11 @@ export class Excerpt implements Reading {
     const isDamage = error instanceof AudioError && error.code === 'damaged-audio';
     if (!isDamage || !this.options.allowDamaged) throw error;
     this.damage ??= error;
+    if (++this.damagedPlaces > AUDIO_LIMITS.damagedPlaces) {
+      throw limitExceeded(
+        `The audio is damaged in more than ${AUDIO_LIMITS.damagedPlaces} places.`,
+      );
+    }
   }
 
   announceSeconds(seconds: number): void {

@@ -13,3 +13,9 @@ export function join<T extends Uint8Array | Float32Array>(
   }
   return joined;
 }
+
+/** Blocks of channels end to end, with as many channels as the first block has. */
+export function joinChannels(blocks: readonly Float32Array[][]): Float32Array[] {
+  const partsOf = (channel: number): Float32Array[] => blocks.map((block) => block[channel]);
+  return (blocks.at(0) ?? []).map((_, channel) => join(Float32Array, partsOf(channel)));
+}

@@ -9,6 +9,8 @@ export const AUDIO_LIMITS = {
   maxSampleRate: 768_000,
   /** Over all channels, for `loadAudio` and `decodeAudio`, which hold the whole result. */
   loadedSamples: 2 ** 28,
+  /** With `allowDamaged`. Each costs a search for the next frame. */
+  damagedPlaces: 1000,
   /** One header, index or packet. */
   elementBytes: 64 * 2 ** 20,
   /** A stream whose index comes last, which must be held until the index arrives. */

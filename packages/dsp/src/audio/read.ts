@@ -2,7 +2,7 @@ import { WORKING_RATE, type Stage } from '../stage.js';
 import { ChannelFollower } from './channel-follower.js';
 import { decodeBlocks } from './decode.js';
 import { unsupported } from './errors.js';
-import { join } from './join.js';
+import { join, joinChannels } from './join.js';
 import { AUDIO_LIMITS, limitExceeded } from './limits.js';
 import { Resampler } from './resampling/resampler.js';
 import type { AudioSource, DecodedAudio, ReadOptions } from './source.js';
@@ -90,7 +90,6 @@ export async function decodeAudio(
     checkLoadable((length += block.samples.length * block.samples[0].length));
     blocks.push(block);
   }
-  const { samples = [], sampleRate = WORKING_RATE } = blocks.at(0) ?? {};
-  const channel = (index: number): Float32Array[] => blocks.map((block) => block.samples[index]);
-  return { samples: samples.map((_, index) => join(Float32Array, channel(index))), sampleRate };
+  const samples = joinChannels(blocks.map((block) => block.samples));
+  return { samples, sampleRate: blocks.at(0)?.sampleRate ?? WORKING_RATE };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { decodeAudio, loadAudio, readAudio } from '@whospoke/dsp';
 import { encode, RECIPES } from './ffmpeg.js';
-import { agreement, concat, id3, outcome, same } from './helpers.js';
+import { agreement, concat, id3, outcome, piped, same } from './helpers.js';
 
 const SPEECH_SAMPLES = 88_160;
 const text = (string) => new TextEncoder().encode(string);
@@ -45,11 +45,16 @@ it.each(['FLAC', 'MP3', 'Ogg Opus', 'WebM', 'M4A with its index last', '44.1 kHz
 );
 
 it.each(['FLAC', 'MP3', 'ADTS', 'Ogg Opus', 'WebM', 'M4A with its index last', 'AIFF'])(
-  'a tag after %s changes nothing',
+  'a tag or litter after %s changes nothing',
   async (name) => {
     const bytes = encode(RECIPES[name]);
     const whole = await loadAudio(bytes);
-    for (const tag of [text('TAG'.padEnd(128)), id3(9000)]) {
+    for (const tag of [
+      text('TAG'.padEnd(128)),
+      id3(9000),
+      new Uint8Array(500),
+      text('--boundary--\r\n'),
+    ]) {
       expect(same(await loadAudio(concat(bytes, tag)), whole)).toBe(true);
     }
   },
@@ -67,6 +72,27 @@ it.each([
   const joined = await loadAudio(concat(...files));
   expect(Math.abs(joined.length - parts[0].length - parts[1].length)).toBeLessThanOrEqual(1);
   expect(agreement(joined.subarray(0, 80_000), parts[0])).toBeGreaterThan(100);
+});
+
+it('AAC in CAF, with its packet table first, reads as the same frames do in ADTS', async () => {
+  const adts = encode(RECIPES.ADTS);
+  const packets = [];
+  for (let at = 0; at < adts.length;) {
+    const length = (Buffer.from(adts.buffer).readUIntBE(at + 3, 3) >> 5) & 0x1fff;
+    packets.push(adts.subarray(at + 7, (at += length)));
+  }
+  const words = (...values) =>
+    new Uint8Array(Buffer.from(Uint32Array.from(values).buffer).swap32());
+  const chunk = (id, ...parts) => concat(text(id), words(0, concat(...parts).length), ...parts);
+  const sizes = packets.map(({ length }) => Uint8Array.of(128 | (length >> 7), length & 127));
+  const rate = new Uint8Array(Float64Array.of(44_100).buffer).reverse();
+  const caf = concat(
+    text('caff\0\x01\0\0'),
+    chunk('desc', rate, text('aac '), words(0, 0, 1024, 1, 0)),
+    chunk('pakt', words(0, packets.length, 0, 0, 0, 0), ...sizes),
+    chunk('data', words(0), ...packets),
+  );
+  expect(agreement(await loadAudio(piped(caf)), await loadAudio(adts))).toBeGreaterThan(25);
 });
 
 it('an MP3 capture that starts inside a frame is read', async () => {
@@ -98,7 +124,6 @@ it.each([
   ['MPEG transport stream', '-f mpegts'],
   ['G.722', '-ar 16000 -c:a g722 -f wav'],
   ['IMA4', '-c:a adpcm_ima_qt -f aiff'],
-  ['ALAC', '-c:a alac -f caf'],
   ['Speex', '-ar 16000 -c:a libspeex -f ogg'],
   ['AC-3', '-c:a ac3 -f mp4'],
   ['AC-3', '-c:a ac3 -f matroska'],

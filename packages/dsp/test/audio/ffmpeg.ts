@@ -28,6 +28,8 @@ export const RECIPES = {
   'little-endian AIFF-C': '-ar 16000 -c:a pcm_s16le -f aiff',
   'float CAF': '-ar 44100 -c:a pcm_f32be -f caf',
   'piped A-law CAF': '-ar 8000 -c:a pcm_alaw -f caf -',
+  'CAF with ALAC': '-ar 16000 -c:a alac -f caf',
+  'CAF with Opus': '-c:a libopus -f caf',
   FLAC: '-ar 44100 -sample_fmt s16 -f flac',
   'piped 24-bit stereo FLAC': '-ar 11025 -ac 2 -f flac -',
   MP3: '-ar 44100 -b:a 64k -f mp3',

@@ -38,7 +38,7 @@ describe.each(Object.entries(RECIPES))('%s', (name, recipe) => {
     expect(await outcome(loadAudio(piped(cut)))).toBe(expected);
 
     const reading = loadAudio(cut, { allowDamaged: true });
-    if (/ipod|mp4|mov/.test(recipe) && !recipe.includes('movflags')) {
+    if (/ipod|mp4|mov|(alac|opus) -f caf/.test(recipe) && !recipe.includes('movflags')) {
       expect(await outcome(reading)).toBe('damaged-audio'); // The index went with the end.
     } else {
       const part = await reading;

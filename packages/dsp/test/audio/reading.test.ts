@@ -113,6 +113,11 @@ describe('WAV as it is really written', () => {
     },
   );
 
+  it('forgives a size that counts the header too', async () => {
+    const bytes = wavWith(speech, { [DATA_SIZE_FIELD]: wav.length });
+    expect(same(await loadAudio(bytes), speech)).toBe(true);
+  });
+
   it('ignores tags and chunks around the samples', async () => {
     const chunk = concat(text('LIST\0\x20\0\0'), new Uint8Array(0x2000).fill(65));
     expect(same(await loadAudio(concat(id3(5000), wav, chunk)), speech)).toBe(true);
@@ -175,6 +180,11 @@ describe('options and limits', () => {
       expect(await outcome(loadAudio(piped(bytes), { maxSeconds: 5 }))).toBe('limit-exceeded');
       expect(await outcome(loadAudio(bytes, { maxSeconds: 5, start: 1 }))).toBe('read');
     }
+  });
+
+  it('gives up on a file that is damaged everywhere', async () => {
+    const bytes = concat(opus.subarray(0, -100), text('OggS\0'.repeat(200_000)));
+    expect(await outcome(loadAudio(bytes, { allowDamaged: true }))).toBe('limit-exceeded');
   });
 
   it('refuses a long file from its header, before any samples', async () => {

@@ -1,7 +1,7 @@
 import type * as AacLibrary from '@audio/decode-aac';
 import { viewOf } from '../bytes/fields.js';
 import { AudioError, CONVERT_COMMAND, damaged, unsupported } from '../errors.js';
-import { join } from '../join.js';
+import { joinChannels } from '../join.js';
 import { checkChannels } from '../limits.js';
 import type { Codec } from './codec.js';
 import { quietly } from './quietly.js';
@@ -17,6 +17,9 @@ export const AAC_RATES = [
 export const AAC_FRAME_SAMPLES = 1024;
 /** Spectral band replication doubles a frame, and its filters lag by this many samples. */
 const SBR_DELAY = 962;
+/** The library withholds the first frame, and some recorders put a stray packet before it. */
+const MAX_WITHHELD_FRAMES = 2;
+const LOW_COMPLEXITY = 2;
 const ESCAPED_OBJECT_TYPE = 31;
 
 async function loadLibrary(): Promise<typeof AacLibrary> {
@@ -31,6 +34,23 @@ async function loadLibrary(): Promise<typeof AacLibrary> {
   }
 }
 
+/** Silence in place of the withheld frames, which keeps the rest on time. */
+function leadIn(frame: Float32Array[], withheld: number): Float32Array[] {
+  const { length } = frame[0];
+  const delay = length > AAC_FRAME_SAMPLES ? SBR_DELAY : 0;
+  return frame.map(() => new Float32Array(Math.max(0, withheld * length - delay)));
+}
+
+/** The configuration of a stream whose container gives only these facts. */
+export function aacConfig(
+  sampleRate: number,
+  channels: number,
+  objectType = LOW_COMPLEXITY,
+): Uint8Array {
+  const bits = (objectType << 11) | ((AAC_RATES.indexOf(sampleRate) & 15) << 7) | (channels << 3);
+  return Uint8Array.of(bits >> 8, bits);
+}
+
 /** `config` is an AudioSpecificConfig (ISO/IEC 14496-3). Each packet is one frame. */
 export function aacCodec(config: Uint8Array): Codec {
   if (config[0] >> 3 === ESCAPED_OBJECT_TYPE) throw unsupported('AAC-ELD or xHE-AAC');
@@ -38,30 +58,25 @@ export function aacCodec(config: Uint8Array): Codec {
   return {
     async open() {
       const decoder = await (await loadLibrary()).decoder({ asc: config });
-      let isFirstFrame = true;
-      let owesFirstFrame = true;
+      let withheld = 0;
+      let hasStarted = false;
       return {
         decode(packets) {
-          const decoded = quietly(() => decoder.decode(packets));
-          const {
-            channelData,
-            sampleRate,
-            errors = 0,
-          } = decoded as typeof decoded & { errors?: number };
-          // The library gives nothing for the first frame, and two channels for one.
-          const expected = packets.length - (isFirstFrame ? 1 : 0);
-          isFirstFrame = false;
-          if (channelData.length === 0) return { samples: [], sampleRate, faulty: expected > 0 };
-          let samples = isMono ? channelData.slice(0, 1) : channelData;
-          if (owesFirstFrame) {
-            const length = Math.round(samples[0].length / expected);
-            const frame = new Float32Array(
-              length > AAC_FRAME_SAMPLES ? length - SBR_DELAY : length,
-            );
-            samples = samples.map((channel) => join(Float32Array, [frame, channel]));
-            owesFirstFrame = false;
+          const blocks: Float32Array[][] = [];
+          let [rate, faulty] = [0, false];
+          for (const packet of packets) {
+            const { channelData, sampleRate } = quietly(() => decoder.decode(packet));
+            if (channelData.length === 0) {
+              faulty ||= hasStarted || ++withheld > MAX_WITHHELD_FRAMES;
+              continue;
+            }
+            // The library gives two channels for one.
+            const frame = isMono ? channelData.slice(0, 1) : channelData;
+            if (!hasStarted) blocks.push(leadIn(frame, Math.min(withheld, MAX_WITHHELD_FRAMES)));
+            blocks.push(frame);
+            [rate, hasStarted] = [sampleRate, true];
           }
-          return { samples, sampleRate, faulty: errors > 0 };
+          return { samples: joinChannels(blocks), sampleRate: rate, faulty };
         },
         free: () => decoder.free(),
       };

@@ -1,6 +1,6 @@
 import { bigEndian } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
-import { AAC_FRAME_SAMPLES, AAC_RATES, aacCodec } from '../codecs/aac.js';
+import { AAC_FRAME_SAMPLES, AAC_RATES, aacCodec, aacConfig } from '../codecs/aac.js';
 import type { Codec } from '../codecs/codec.js';
 import type { PacketRun, Reading } from './container.js';
 import { readFrames, type FrameHeader } from './sync-frames.js';
@@ -19,14 +19,14 @@ export function parseAdtsHeader(bytes: Uint8Array, offset: number): FrameHeader 
 
 /** Bare AAC, as in a .aac file or a radio stream. */
 export async function* readAdts(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
-  let stream: { config: number; codec: Codec } | undefined;
+  let stream: { format: string; codec: Codec } | undefined;
   let time = 0;
   for await (const frame of readFrames(reader, reading, parseAdtsHeader)) {
     const { bytes, samples, sampleRate, channels, lostSeconds } = frame;
     const objectType = (bytes[2] >> 6) + 1;
-    const config = (objectType << 11) | (AAC_RATES.indexOf(sampleRate) << 7) | (channels << 3);
-    if (config !== stream?.config) {
-      stream = { config, codec: aacCodec(Uint8Array.of(config >> 8, config)) };
+    const format = `${objectType} ${sampleRate} ${channels}`;
+    if (format !== stream?.format) {
+      stream = { format, codec: aacCodec(aacConfig(sampleRate, channels, objectType)) };
     }
     const checksumBytes = bytes[1] & 1 ? 0 : 2;
     time += lostSeconds;

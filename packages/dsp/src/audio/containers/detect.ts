@@ -22,7 +22,7 @@ const CONTAINERS: [signature: RegExp, load: () => Promise<Container>][] = [
   [/^fLaC/, async () => (await import('./flac.js')).readFlac],
   [/^OggS/, async () => (await import('./ogg.js')).readOgg],
   [/^.E\xdf\xa3/, async () => (await import('./matroska.js')).readMatroska],
-  [/^....(ftyp|moov|mdat|wide)/s, async () => (await import('./mp4.js')).readMp4],
+  [/^(\0...(ftyp|moov|wide|free|skip)|....mdat)/s, async () => (await import('./mp4.js')).readMp4],
   [/^FORM....AIF[FC]/s, async () => (await import('./aiff.js')).readAiff],
   [/^caff/, async () => (await import('./caf.js')).readCaf],
   [/^NIST_1A/, async () => (await import('./sphere.js')).readSphere],

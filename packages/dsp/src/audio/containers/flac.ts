@@ -70,24 +70,28 @@ async function* readStream(reader: ByteReader, reading: Reading): AsyncGenerator
   // No frame is much larger than its samples stored plainly.
   const maxFrameBytes = maxBlockSize * info.channels * 5 + 1024;
   reading.announceSeconds(totalSamples / sampleRate);
-  const codec = flacCodec(info, { verified: true });
+  const codec = flacCodec(info);
   let expected: number | undefined;
   let samples = 0;
   while (!(await reader.atEnd())) {
     const header = parseFrameHeader(await reader.fill(MAX_HEADER_BYTES), 0);
     if (!header && endsFrames(reader.buffered)) break;
-    const length = header ? await measureFrame(reader, maxFrameBytes) : 0;
+    const first = header ? header.number * (header.isVariable ? 1 : maxBlockSize) : NaN;
+    const isFinal = header !== undefined && first + header.samples === totalSamples;
+    let length = header ? await measureFrame(reader, maxFrameBytes) : 0;
+    // Litter may follow the final frame, whose end the decoder then finds.
+    if (isFinal) length ||= Math.min(maxFrameBytes, reader.buffered.length);
     if (!header || length === 0) {
       reading.reportDamage(`the FLAC frame at byte ${reader.position} fails its checksum`);
       reader.take(1);
       await reader.skipUntil(MAX_HEADER_BYTES, (bytes, at) => !!parseFrameHeader(bytes, at));
       continue;
     }
-    const first = header.number * (header.isVariable ? 1 : maxBlockSize);
     if (first > (expected ?? first)) reading.reportDamage('some FLAC frames are missing');
     expected = first + header.samples;
     samples += header.samples;
     yield { codec, packets: [reader.take(length)], time: first / sampleRate };
+    if (isFinal && !parseFrameHeader(await reader.fill(MAX_HEADER_BYTES), 0)) break;
   }
   if (samples < totalSamples) {
     reading.reportDamage(`it holds ${samples} of the ${totalSamples} samples in its header`);

@@ -12,9 +12,6 @@ const RARE_CODECS = new Map([
   ['sawb', 'AMR-WB'],
   ['ac-3', 'AC-3'],
   ['ec-3', 'E-AC-3'],
-  ['aac ', 'AAC in CAF'],
-  ['opus', 'Opus in CAF'],
-  ['alac', 'ALAC in CAF'],
 ]);
 
 /** AIFF, CAF and MP4 name codecs by the same four-character codes. */

@@ -40,7 +40,7 @@ function mappingOf(first: Uint8Array): Mapping | undefined {
     return {
       granulesPerSecond: info.sampleRate,
       isHeader: (packet) => packet[0] !== 0xff,
-      codec: () => flacCodec(info, { verified: true }),
+      codec: () => flacCodec(info),
     };
   }
   if (signature.startsWith('Speex')) throw unsupported('Speex');

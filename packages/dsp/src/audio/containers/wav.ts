@@ -12,7 +12,9 @@ const LITTER_BYTES = 4096;
 
 /** RIFF, its big-endian twin RIFX, and RF64. */
 export async function* readWav(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
-  const littleEndian = ascii(await reader.read(12), 0, 4) !== 'RIFX';
+  const opening = await reader.read(12);
+  const littleEndian = ascii(opening, 0, 4) !== 'RIFX';
+  const riffEnd = reader.position - 4 + viewOf(opening).getUint32(4, littleEndian);
   let layout: BlockLayout | 'mpeg' | undefined;
   let longDataSize: number | undefined;
   let size: number;
@@ -31,10 +33,7 @@ export async function* readWav(reader: ByteReader, reading: Reading): AsyncGener
   }
   if (!layout) throw damaged('its samples come before any description of them');
 
-  const fits =
-    reader.size !== undefined && size <= reader.size - reader.position && size < 2 ** 32 - 1;
-  let length = longDataSize ?? (fits ? size : sizeOrUnknown(size));
-  if (length <= 0) length = ascii(await reader.fill(4), 0, 4) === 'LIST' ? 0 : Infinity;
+  const length = await dataLength(reader, longDataSize, size, riffEnd);
 
   if (layout === 'mpeg') {
     const { readMpeg } = await import('./mpeg.js');
@@ -48,6 +47,21 @@ export async function* readWav(reader: ByteReader, reading: Reading): AsyncGener
     reading.reportDamage('it is longer than its header says, as when a recorder is interrupted');
     yield* readBlocks(reader, reading, { ...layout, bytesPerSecond: undefined }, Infinity);
   }
+}
+
+/** The bytes of samples that a header stands for: `Infinity` if they run to the end. */
+async function dataLength(
+  reader: ByteReader,
+  longSize: number | undefined,
+  size: number,
+  riffEnd: number,
+): Promise<number> {
+  if ((longSize ?? size) <= 0) return ascii(await reader.fill(4), 0, 4) === 'LIST' ? 0 : Infinity;
+  if (longSize !== undefined) return longSize;
+  if (reader.size === undefined || size === 2 ** 32 - 1) return sizeOrUnknown(size);
+  if (size <= reader.size - reader.position) return size;
+  // Some writers count the header among the samples, though they give the file's size rightly.
+  return riffEnd === reader.size && size <= riffEnd ? Infinity : sizeOrUnknown(size);
 }
 
 /** Whether what follows the declared samples is more of them, rather than metadata or padding. */

@@ -1,5 +1,5 @@
 import { crc } from '../../bytes/crc.js';
-import { join } from '../../join.js';
+import { joinChannels } from '../../join.js';
 import type { Codec } from '../codec.js';
 import { finiteSample } from '../pcm.js';
 import { BitReader } from './bit-reader.js';
@@ -38,34 +38,38 @@ function decodeFrame(frame: Uint8Array, bits: number, scratch: Float64Array[]): 
   if (channelCode > MID_SIDE || (isPair ? 2 : channelCode + 1) !== scratch.length) {
     throw new RangeError('Invalid channels');
   }
-  const reader = new BitReader(frame.subarray(length, -CHECKSUM_BYTES));
+  const reader = new BitReader(frame.subarray(length));
   const channels = scratch.map((integers) => integers.subarray(0, samples));
   // The difference of two channels needs one more bit.
   const side = isPair ? (channelCode === SIDE_RIGHT ? 0 : 1) : -1;
   channels.forEach((out, index) => readSubframe(reader, index === side ? bits + 1 : bits, out));
-  if (Math.ceil(reader.position / 8) !== frame.length - length - CHECKSUM_BYTES) {
-    throw new RangeError('Invalid frame length');
+  const end = length + Math.ceil(reader.position / 8) + CHECKSUM_BYTES;
+  if (end > frame.length || crc(FRAME_CRC, frame.subarray(0, end)) !== 0) {
+    throw new RangeError('Invalid checksum');
   }
   if (isPair) restoreStereo(channelCode, channels);
   return channels.map((integers) => toFloat(integers, bits));
 }
 
 /**
- * Each packet is one frame, whose checksum is tested unless the container has `verified` it.
- * Written here because the WebAssembly build of libFLAC gives infinities for 12 and 20 bits.
+ * Each packet starts with one frame. Written here because the WebAssembly build of libFLAC gives
+ * infinities for 12 and 20 bits.
  */
-export function flacCodec(info: StreamInfo, { verified = false } = {}): Codec {
-  const { bits, channels, maxBlockSize, sampleRate } = info;
+export function flacCodec({ bits, channels, maxBlockSize, sampleRate }: StreamInfo): Codec {
   return {
     async open() {
       const scratch = Array.from({ length: channels }, () => new Float64Array(maxBlockSize));
       return {
         decode(packets) {
-          const intact = verified ? packets : packets.filter((one) => crc(FRAME_CRC, one) === 0);
-          const frames = intact.map((frame) => decodeFrame(frame, bits, scratch));
-          const channel = (index: number): Float32Array[] => frames.map((frame) => frame[index]);
-          const samples = scratch.map((_, index) => join(Float32Array, channel(index)));
-          return { samples, sampleRate, faulty: intact.length < packets.length };
+          const frames = packets.flatMap((packet) => {
+            try {
+              return [decodeFrame(packet, bits, scratch)];
+            } catch {
+              return [];
+            }
+          });
+          const faulty = frames.length < packets.length;
+          return { samples: joinChannels(frames), sampleRate, faulty };
         },
       };
     },
