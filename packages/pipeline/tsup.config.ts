@@ -1,4 +1,8 @@
+import { copyFile } from 'node:fs/promises';
 import { defineConfig } from 'tsup';
+
+// Every command loads these. As their own packages, they take Node over 100 ms.
+const BUNDLED = ['kysely', 'cbor-x'];
 
 export default defineConfig({
   entry: {
@@ -9,12 +13,17 @@ export default defineConfig({
     node: 'src/node/index.ts',
     corpus: 'src/corpus/index.ts',
     queue: 'src/queue/index.ts',
+    'evaluate-worker': 'src/evaluate/worker.ts',
     worker: 'src/node/worker.ts',
   },
   format: 'esm',
   target: 'es2023',
-  // Node takes over 100 ms to load kysely's hundreds of files, and a few to load them as one.
-  noExternal: ['kysely'],
+  noExternal: BUNDLED,
+  async onSuccess() {
+    for (const name of BUNDLED) {
+      await copyFile(`../../node_modules/${name}/LICENSE`, `dist/LICENSE.${name}`);
+    }
+  },
   dts: true,
   clean: true,
 });

@@ -4,14 +4,18 @@ export function isPostgresUrl(db: string): boolean {
   return /^postgres(ql)?:\/\//i.test(db);
 }
 
+/** Whether a password with "/", "?" or "#" in it may have spilt into other parts of a URL. */
+export function isAmbiguous(url: string): boolean {
+  const parts = URL.parse(url);
+  return !parts || `${parts.pathname}${parts.search}${parts.hash}`.includes('@');
+}
+
 /** A store's path or URL, safe to print: a URL loses its user, password and query. */
 export function describeStore(db: string): string {
-  if (!/^[\w+:]+:\/\//.test(db)) return db;
-  const url = URL.parse(db);
-  // A stray "@" means that a password with "/", "?" or "#" in it has spilt into other parts.
-  if (!url || `${url.pathname}${url.search}${url.hash}`.includes('@'))
-    return `${db.split(':')[0]}://…`;
-  return `${url.protocol}//${url.host}${url.pathname}`;
+  if (!db.includes('://')) return db;
+  if (isAmbiguous(db)) return `${db.split(':')[0]}://…`;
+  const { protocol, host, pathname } = new URL(db);
+  return `${protocol}//${host}${pathname}`;
 }
 
 /** Keeps a mistyped URL, password and all, from becoming the name of a file. */

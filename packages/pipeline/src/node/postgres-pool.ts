@@ -1,6 +1,6 @@
 import type { Pool } from 'pg';
 import { WhospokeError, describeError, type ErrorCode } from '../errors.js';
-import { describeStore } from './location.js';
+import { describeStore, isAmbiguous } from './location.js';
 import { requirePeer } from './peers.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -31,8 +31,9 @@ export function connectPostgres(url: string): Pool {
 /** Leaves out the cause, which for a malformed URL holds the password. */
 export function explainPostgres(error: unknown, url: string): WhospokeError {
   const state = String(Object(error).code);
-  return new WhospokeError(
-    CODES_BY_SQLSTATE[state] ?? 'store-unavailable',
-    `Cannot use the store at ${describeStore(url)}: ${describeError(error).message || state}.`,
-  );
+  const reason = isAmbiguous(url)
+    ? `error ${state}. In a password, write characters such as @ / ? # as %40 %2F %3F %23`
+    : describeError(error).message || state;
+  const message = `Cannot use the store at ${describeStore(url)}: ${reason}.`;
+  return new WhospokeError(CODES_BY_SQLSTATE[state] ?? 'store-unavailable', message);
 }

@@ -1,6 +1,6 @@
-import { Encoder } from 'cbor-x/index-no-eval';
 import { WhospokeError } from '../errors.js';
 import type { Method, Recordings } from '../methods/method.js';
+import { fromBytes, toBytes } from '../store/cbor.js';
 import { byCodeUnits } from '../store/names.js';
 import { fingerprintOf, unpackSpeech, type Speech } from '../store/speech.js';
 import type { Store } from '../store/store.js';
@@ -9,8 +9,6 @@ import type { Roster } from './roster.js';
 
 /** Models per query, which bounds the memory that loading them takes. */
 const PAGE = 100;
-
-const cbor = new Encoder({ useRecords: false, mapsAsObjects: true });
 
 /** Who was enrolled at one revision of the store. */
 export interface Snapshot {
@@ -28,12 +26,7 @@ export function modelToStore(method: Method, speech: readonly Speech[]): ModelRo
   if (method.trainShared) return undefined;
   const model = method.train(speech.map(unpackSpeech), undefined);
   const source = fingerprintOf(speech.map(({ id }) => id));
-  return encoded({ source, slot: method.name, key: method.key }, model);
-}
-
-/** Copies the bytes, since the encoder writes its next result into the same buffer. */
-function encoded(address: Address, model: unknown): ModelRow {
-  return { ...address, data: new Uint8Array(cbor.encode(model)) };
+  return { source, slot: method.name, key: method.key, data: toBytes(model) };
 }
 
 /** One method's models: from memory, or else from the store, or else trained and put there. */
@@ -95,7 +88,7 @@ export class ModelCache {
         let model = storedModel(rows, addresses[index]);
         if (model === undefined) {
           model = await train(voice);
-          trained.push(encoded(addresses[index], model));
+          trained.push({ ...addresses[index], data: toBytes(model) });
         }
         this.#models.set(voice.fingerprint, model);
       }
@@ -128,7 +121,7 @@ export class ModelCache {
 function storedModel(rows: readonly ModelRow[], { source, slot, key }: Address): unknown {
   const row = rows.find((row) => row.source === source && row.slot === slot && row.key === key);
   try {
-    return row && cbor.decode(row.data);
+    return row && fromBytes(row.data);
   } catch {
     return undefined;
   }

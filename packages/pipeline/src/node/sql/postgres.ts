@@ -1,5 +1,5 @@
 import { Kysely, PostgresDialect, sql, type PostgresPool } from 'kysely';
-import type { Pool } from 'pg';
+import type { Pool, PoolClient } from 'pg';
 import type { Store } from '../../store/store.js';
 import { describeStore } from '../location.js';
 import { connectPostgres, explainPostgres } from '../postgres-pool.js';
@@ -38,9 +38,11 @@ function explaining(pool: Pool, url: string): PostgresPool {
   const fail = (error: unknown): never => {
     throw explainPostgres(error, url);
   };
+  // For a malformed URL, pg throws where it should reject.
+  const connect = async (): Promise<PoolClient> => pool.connect();
   return {
     async connect() {
-      const client = await pool.connect().catch(fail);
+      const client = await connect().catch(fail);
       const query = (text: string, values: unknown[]): unknown =>
         client.query(text, values).catch(fail);
       return { query, release: client.release } as Awaited<ReturnType<PostgresPool['connect']>>;

@@ -34,7 +34,8 @@ export async function openSqlite(path: string, create: boolean): Promise<Store> 
 
 function prepareFile(path: string, create: boolean): void {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (found && !found.isFile()) throw notAStore(path);
+  // SQLite would take a file of one byte for an empty one, and write over it.
+  if (found && (!found.isFile() || found.size === 1)) throw notAStore(path);
   if (!create) {
     if (!found) throw storeNotFound(path);
   } else if (!found) {

@@ -1,0 +1,138 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { openStore, runBatch, type Job } from '@whospoke/pipeline/node';
+import { runQueued, startWorker } from '@whospoke/pipeline/queue';
+import { VOICES, collect, demoPath, scratch } from '../recognition/voices.js';
+import { behindSwitch, dump, query, scratchDatabases } from '../store/postgres.js';
+
+const freshDatabase = scratchDatabases();
+const freshPath = scratch();
+
+const enrolments = VOICES.map((speaker): Job => ({
+  kind: 'enroll',
+  speaker,
+  clips: [demoPath(`voices/${speaker}/1`)],
+}));
+const identifications = [...VOICES, 'kal'].map((voice): Job => ({
+  kind: 'identify',
+  audio: demoPath(`clips/${voice}`),
+  options: { top: Infinity },
+}));
+
+function workerProcess(db: string) {
+  const script = `import { startWorker } from '@whospoke/pipeline/queue';
+    await startWorker({ db: process.argv[1], threads: 1 });`;
+  const child = spawn(process.execPath, ['--input-type=module', '-e', script, db], {
+    cwd: import.meta.dirname,
+    stdio: 'inherit',
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  return child;
+}
+
+async function enrolled() {
+  const db = await freshDatabase();
+  await collect(runBatch(enrolments, { db, create: true }));
+  return db;
+}
+
+const queued = async (db: string) => (await query(db, 'select from whospoke_queue.job')).length;
+
+it('enrols, identifies and tracks as a local run does, and leaves no result behind', async () => {
+  const [db, local] = [await freshDatabase(), freshPath()];
+  workerProcess(db);
+  const config = {
+    create: true,
+    method: 'gmm',
+    settings: { components: 8 },
+    minConfidence: 0,
+  } as const;
+  const tracking: Job = {
+    kind: 'track',
+    audio: relative('.', demoPath('conversation')),
+    waveform: true,
+  };
+  for (const jobs of [enrolments, [...identifications, tracking]]) {
+    const outcomes = await collect(runQueued(jobs, { ...config, db }));
+    expect(outcomes.filter(({ ok }) => !ok)).toEqual([]);
+    expect(JSON.stringify(outcomes)).toBe(
+      JSON.stringify(await collect(runBatch(jobs, { ...config, db: local }))),
+    );
+  }
+  expect(await queued(db)).toBe(0);
+  const store = await openStore(db);
+  for (const voice of VOICES) await store.remove(voice);
+  // Names, as text or within base64, would show as a word of their own or a long run of letters.
+  expect((await dump(db)).match(/\b(awb|rms|slt)\b|[A-Za-z0-9+/]{40}/g)).toBeNull();
+});
+
+it('gives each file one result when one of two workers is killed in mid-job, or a file is bad', async () => {
+  const db = await enrolled();
+  const [pipe, real, bad] = [freshPath('clip.opus'), freshPath('clip.opus'), freshPath('bad.wav')];
+  execFileSync('mkfifo', [pipe]);
+  writeFileSync(real, readFileSync(demoPath('clips/rms')));
+  writeFileSync(bad, 'These are words, and no audio.');
+  const jobs: Job[] = [
+    { kind: 'identify', audio: pipe },
+    { kind: 'identify', audio: bad },
+    ...identifications,
+  ];
+
+  const doomed = workerProcess(db);
+  const outcomes = collect(runQueued(jobs, { db }));
+  // Opening a pipe waits for its reader, so the first worker is now within the first job.
+  const writer = await open(pipe, 'w');
+  workerProcess(db);
+  renameSync(real, pipe);
+  doomed.kill('SIGKILL');
+  onTestFinished(() => writer.close());
+
+  expect(await outcomes).toEqual(await collect(runBatch(jobs, { db })));
+  expect((await outcomes).slice(0, 2)).toMatchObject([
+    { value: { speaker: 'rms' } },
+    { error: { code: 'not-audio' } },
+  ]);
+});
+
+it('finishes a batch through an outage of the database', async () => {
+  const direct = await enrolled();
+  const { url: db, turn } = await behindSwitch(direct);
+  const jobs = Array(10).fill(identifications).flat();
+  workerProcess(db);
+  const batch = runQueued(jobs, { db });
+  const first = await batch.next();
+  turn(false);
+  setTimeout(() => turn(true), 1500);
+  expect([first.value, ...(await collect(batch))]).toEqual(
+    await collect(runBatch(jobs, { db: direct })),
+  );
+});
+
+it('takes its jobs back when it is aborted', async () => {
+  const db = await enrolled();
+  const controller = new AbortController();
+  const ended = collect(runQueued(identifications, { db, signal: controller.signal })).catch(
+    (error) => error.name,
+  );
+  await vi.waitFor(async () => expect(await queued(db)).toBe(identifications.length), 60_000);
+  controller.abort();
+  expect(await ended).toBe('AbortError');
+  expect(await queued(db)).toBe(0);
+});
+
+it('refuses to work with another background model than the batch’s', async () => {
+  const db = await enrolled();
+  const worker = await startWorker({ db, threads: 1, background: Uint8Array.of(1) });
+  await expect(
+    collect(runQueued(identifications, { db })).finally(worker.close),
+  ).rejects.toMatchObject({ code: 'invalid-background' });
+});
+
+it('needs PostgreSQL', async () => {
+  await expect(startWorker({ db: freshPath() })).rejects.toMatchObject({
+    code: 'invalid-argument',
+  });
+});
