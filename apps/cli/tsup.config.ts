@@ -5,4 +5,9 @@ export default defineConfig({
   format: 'esm',
   target: 'es2023',
   clean: true,
+  // Bundled, commander loads sooner. It is CommonJS, so it needs a `require` for Node's modules.
+  noExternal: ['commander'],
+  banner: {
+    js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
+  },
 });

@@ -1,6 +1,15 @@
-import type { Job, Outcome, RecognizerConfig } from '@whospoke/pipeline/node';
+import {
+  runBatch,
+  type BatchConfig,
+  type Job,
+  type Outcome,
+  type RecognizerConfig,
+} from '@whospoke/pipeline/node';
 import { methodSettings, type BatchFlags, type MethodFlags } from './options.js';
 import { startProgress } from './progress.js';
+import { tell } from './terminal.js';
+
+const QUEUE_PATIENCE_MS = 10_000;
 
 export interface RecognizerFlags extends MethodFlags {
   readonly db?: string;
@@ -10,6 +19,34 @@ export interface RecognizerFlags extends MethodFlags {
 export async function recognizerConfig(flags: RecognizerFlags): Promise<RecognizerConfig> {
   const { db, method, minConfidence } = flags;
   return { db, method, minConfidence, settings: await methodSettings(flags) };
+}
+
+/** The queue outlives this process, so Ctrl-C has to take the rest of the jobs back. */
+async function* runOnQueue<J extends Job>(
+  jobs: readonly J[],
+  config: BatchConfig,
+): AsyncGenerator<Outcome<J>> {
+  const { runQueued } = await import('@whospoke/pipeline/queue');
+  const interruption = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+  const reminder = setTimeout(
+    tell,
+    QUEUE_PATIENCE_MS,
+    'No result yet. Is `whospoke worker` running?',
+  );
+  try {
+    const queueConfig = { ...config, db: config.db ?? '', signal: interruption.signal };
+    for await (const outcome of runQueued(jobs, queueConfig)) {
+      clearTimeout(reminder);
+      yield outcome;
+    }
+  } catch (error) {
+    throw interruption.signal.aborted
+      ? new Error('Interrupted. The rest is off the queue.')
+      : error;
+  } finally {
+    clearTimeout(reminder);
+  }
 }
 
 /** Runs jobs here or on the queue, under a progress bar. Each comes back in order, with its outcome. */
@@ -26,14 +63,8 @@ export async function* runJobs<J extends Job>(
       onProgress: progress.update,
     };
     const outcomes = flags.queue
-      ? (await import('@whospoke/pipeline/queue')).runQueued(jobs, {
-          ...config,
-          db: flags.db ?? '',
-        })
-      : (await import('@whospoke/pipeline/node')).runBatch(jobs, {
-          ...config,
-          threads: flags.jobs,
-        });
+      ? runOnQueue(jobs, config)
+      : runBatch(jobs, { ...config, threads: flags.jobs });
     let index = 0;
     for await (const outcome of outcomes) yield [jobs[index++], outcome];
   } finally {

@@ -9,8 +9,6 @@ import {
 import { Option, type Command } from 'commander';
 import { nameList, nonEmpty, positiveInteger, probability } from './values.js';
 
-export { nameList, positiveInteger, seconds } from './values.js';
-
 export const DEFAULT_DB = process.env.WHOSPOKE_DB || 'whospoke.db';
 
 export function dbOption(): Option {

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { WhospokeError } from '@whospoke/pipeline';
@@ -43,9 +43,6 @@ export async function checkOutputs(
   }
 }
 
-export const checkOutput = (path: string, inputs: readonly string[]): Promise<void> =>
-  checkOutputs([path], inputs);
-
 /** Writes a whole file or nothing, so that a failure leaves an earlier file as it was. */
 export async function replaceFile(
   path: string,
@@ -55,7 +52,13 @@ export async function replaceFile(
   const existing = await stat(path).catch(() => undefined);
   if (existing && !existing.isFile()) return writeFile(path, data); // A pipe or a device.
   const target = existing ? await realpath(path) : path;
-  const draft = join(dirname(target), `.${randomUUID()}.part`);
+  const draft = join(dirname(target), `.${crypto.randomUUID()}.part`);
+  // A draft may hold voices, so not even Ctrl-C leaves one behind.
+  const abandon = (): void => {
+    rmSync(draft, { force: true });
+    process.kill(process.pid, 'SIGINT');
+  };
+  process.once('SIGINT', abandon);
   try {
     await writeFile(draft, data, { mode: mode ?? existing?.mode, flush: true });
     await rename(draft, target);
@@ -63,6 +66,8 @@ export async function replaceFile(
     await rm(draft, { force: true });
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     throw refusal(path, systemReason(error));
+  } finally {
+    process.off('SIGINT', abandon);
   }
 }
 

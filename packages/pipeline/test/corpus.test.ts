@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 import {
+  clipsOf,
   findAudioFiles,
   groupBySpeaker,
   LIST_LIMITS,
@@ -164,11 +165,43 @@ describe('a table of paths and speakers', () => {
     await expect(readList(content)).rejects.toThrow(message);
   });
 
-  it('refuses a list past the limit', async () => {
+  it('finds files whatever the letter case and normal form, unless that is ambiguous', async () => {
+    const list = 'clips\\zo\u00eb.wav,awb\nclips\\twin.wav,awb';
+    const files = { 'Clips/ZOE\u0308.WAV': '', 'Clips/Twin.wav': '', 'Clips/TWIN.wav': '' };
+    const entries = await read(tree({ 'list.csv': list, ...files }), 'list.csv');
+    expect(entries.map(({ file }) => file)).toEqual(['Clips/ZOE\u0308.WAV', 'clips/twin.wav']);
+  });
+
+  it('warns of names that differ only in letter case', async () => {
+    const warnings: string[] = [];
+    await read(tree({ 'list.csv': 'a.wav,awb\nb.wav,AWB\nc.wav,slt' }), 'list.csv', warnings);
+    expect(warnings).toEqual([expect.stringMatching(/^awb and AWB differ/)]);
+  });
+
+  it('refuses a list past each limit', async () => {
+    await expect(readList('a\n'.repeat(LIST_LIMITS.entries))).rejects.toThrow(/2,000,000 entries/);
+    await expect(readList(','.repeat(LIST_LIMITS.charactersPerLine + 1))).rejects.toThrow(
+      /in a line/,
+    );
     const root = tree(['list.csv']);
     truncateSync(join(root, 'list.csv'), LIST_LIMITS.bytes + 1);
     await expect(read(root, 'list.csv')).rejects.toMatchObject({ code: 'limit-exceeded' });
   });
+});
+
+it("makes one clip of a file's stretches, to be read in one pass", () => {
+  const parts = [{ start: 1, end: 2 }, { file: 'b.wav' }, { end: 9 }, { start: 20 }];
+  expect(clipsOf(parts.map((part) => ({ speaker: 'awb', file: 'a.wav', ...part })))).toEqual([
+    {
+      audio: 'a.wav',
+      ranges: [
+        { start: 1, end: 2 },
+        { start: 0, end: 9 },
+      ],
+    },
+    { audio: 'a.wav', start: 20 },
+    { audio: 'b.wav' },
+  ]);
 });
 
 describe('a Kaldi folder', () => {

@@ -29,13 +29,19 @@ interface EnrollFlags extends RecognizerFlags, ReadFlags, BatchFlags {
   readonly json?: boolean;
 }
 
+/** `readCorpus` calls it an invalid argument when it is given audio with no names. */
+function suggestSpeaker(error: unknown): never {
+  if (!(error instanceof WhospokeError && error.code === 'invalid-argument')) throw error;
+  throw new WhospokeError(error.code, `${error.message} Say whose it is with --speaker NAME.`);
+}
+
 async function entriesOf(sources: string[], flags: EnrollFlags): Promise<CorpusEntry[]> {
   const { start, end } = flags;
   const hasRange = start !== undefined || end !== undefined;
   if (flags.speaker === undefined) {
     if (hasRange) throw new WhospokeError('invalid-argument', '--start and --end need --speaker');
     const corpora = sources.map((source) => readCorpus(source, { onWarning: warn }));
-    return (await Promise.all(corpora)).flat();
+    return (await Promise.all(corpora).catch(suggestSpeaker)).flat();
   }
   const speaker = speakerName(flags.speaker);
   const files = await findAudioFiles(sources, { onWarning: warn });

@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { Store } from '@whospoke/pipeline';
+import { openStore } from '@whospoke/pipeline/node';
 import type { Command } from 'commander';
 import { dbOption, examples, methodOption } from '../options.js';
 import { checkOutputs, replaceFile } from '../output-file.js';
@@ -17,7 +18,7 @@ async function withStore<Result>(
   use: (store: Store) => Promise<Result>,
   options?: { readonly create: boolean },
 ): Promise<Result> {
-  const store = await (await import('@whospoke/pipeline/node')).openStore(db, options);
+  const store = await openStore(db, options);
   return use(store).finally(() => store.close());
 }
 

@@ -31,11 +31,7 @@ export function addOutputOptions(command: Command): Command {
         TIMELINE_FORMATS,
       ),
     )
-    .addOption(
-      new Option('--json', 'short for --format json')
-        .implies({ format: 'json' })
-        .conflicts('format'),
-    )
+    .addOption(new Option('--json', 'short for --format json').conflicts('format'))
     .option('-o, --output <file>', 'write to this file', nonEmpty)
     .addOption(
       new Option('--output-dir <folder>', 'write a file per recording, named after it')
@@ -45,10 +41,10 @@ export function addOutputOptions(command: Command): Command {
 }
 
 /** The format that the user asked for, by name or by the output's extension. */
-export function chosenFormat({ format, output = '' }: OutputFlags): TimelineFormat | undefined {
-  return (
-    format ?? TIMELINE_FORMATS.findLast((name) => output.toLowerCase().endsWith(EXTENSIONS[name]))
-  );
+export function chosenFormat(flags: OutputFlags): TimelineFormat | undefined {
+  if (flags.json) return 'json';
+  const output = flags.output?.toLowerCase() ?? '';
+  return flags.format ?? TIMELINE_FORMATS.findLast((name) => output.endsWith(EXTENSIONS[name]));
 }
 
 export const recordingName = (file: string): string => basename(file, extname(file));

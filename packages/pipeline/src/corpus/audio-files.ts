@@ -3,7 +3,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
 import { AUDIO_EXTENSIONS } from '@whospoke/dsp';
 import { WhospokeError } from '../errors.js';
-import { checkEntryCount } from './limits.js';
+import { checkLimit } from './limits.js';
 
 export interface SearchOptions {
   /** Hears of what was passed over and may hold speech, such as a folder that cannot be read. */
@@ -44,7 +44,7 @@ export async function searchFolder(root: string, { onWarning }: SearchOptions): 
       if (item.isDirectory()) await search(path, join(realFolder, item.name));
       else if (target?.isDirectory()) links.push(path);
       else if (isAudioName(path) && (target?.isFile() ?? true)) {
-        checkEntryCount(files.push(path), root);
+        checkLimit('entries', files.push(path), root);
       } else if (!target) onWarning?.(`skipped ${join(root, path)}, a link that leads nowhere`);
     }
   }

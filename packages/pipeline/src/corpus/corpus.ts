@@ -2,7 +2,8 @@ import { stat } from 'node:fs/promises';
 import { basename, dirname, extname } from 'node:path';
 import { WhospokeError } from '../errors.js';
 import { isAudioName, type SearchOptions } from './audio-files.js';
-import type { CorpusEntry } from './entry.js';
+import { folded } from './disk-spelling.js';
+import { groupBy, type CorpusEntry } from './entry.js';
 import { isKaldiFolder, readKaldiFolder } from './kaldi.js';
 import { readRttmCorpus } from './rttm.js';
 import { readSpeakerFolders } from './speaker-folders.js';
@@ -12,7 +13,7 @@ async function readEntries(path: string, options: SearchOptions): Promise<Corpus
     return (await isKaldiFolder(path)) ? readKaldiFolder(path) : readSpeakerFolders(path, options);
   }
   if (isAudioName(path)) {
-    throw new WhospokeError('invalid-list', `${path} is audio, and nothing says whose it is`);
+    throw new WhospokeError('invalid-argument', `${path} is audio, not a list of speakers.`);
   }
   if (/^\.(xlsx?|ods|numbers)$/i.test(extname(path))) {
     throw new WhospokeError('invalid-list', `${path} is a workbook; save its sheet as CSV UTF-8`);
@@ -35,5 +36,12 @@ export async function readCorpus(
 ): Promise<CorpusEntry[]> {
   const entries = await readEntries(path, options);
   if (entries.length === 0) throw new WhospokeError('invalid-list', `${path} lists no recordings`);
-  return entries.map((entry) => ({ ...entry, speaker: plainName(entry.speaker) }));
+  const named = entries.map((entry) => ({ ...entry, speaker: plainName(entry.speaker) }));
+  for (const alike of groupBy(new Set(named.map(({ speaker }) => speaker)), folded).values()) {
+    if (alike.length === 1) continue;
+    options.onWarning?.(
+      `${alike.join(' and ')} differ only in letter case, yet count as different people`,
+    );
+  }
+  return named;
 }

@@ -1,12 +1,16 @@
 import { WhospokeError } from '../errors.js';
 
 /** Lists and folders past these are refused. VoxCeleb 2 has 1.1 million files. */
-export const LIST_LIMITS = { bytes: 256 * 2 ** 20, entries: 2_000_000 } as const;
+export const LIST_LIMITS = {
+  bytes: 256 * 2 ** 20,
+  /** Lines of a list, or audio files under a folder. */
+  entries: 2_000_000,
+  charactersPerLine: 100_000,
+} as const;
 
-export function checkEntryCount(count: number, source: string): void {
-  if (count <= LIST_LIMITS.entries) return;
-  throw new WhospokeError(
-    'limit-exceeded',
-    `${source} has more than ${LIST_LIMITS.entries} entries; split it into parts`,
-  );
+export function checkLimit(limit: keyof typeof LIST_LIMITS, value: number, path: string): void {
+  if (value <= LIST_LIMITS[limit]) return;
+  const unit = limit === 'charactersPerLine' ? 'characters in a line' : limit;
+  const message = `${path} is over the limit of ${LIST_LIMITS[limit].toLocaleString('en')} ${unit}`;
+  throw new WhospokeError('limit-exceeded', message);
 }

@@ -32,10 +32,7 @@ export async function readSpeakerFolders(
     else entries.push({ speaker: folders[0], file: join(root, name), ...recording });
   }
   if (entries.length === 0) {
-    throw new WhospokeError(
-      'invalid-list',
-      `${root} has audio files but no subfolder per speaker, so nothing says whose they are`,
-    );
+    throw new WhospokeError('invalid-argument', `${root} has audio but no subfolder per speaker.`);
   }
   if (loose.length > 0) {
     const others = loose.length > 1 ? ` and ${loose.length - 1} more` : '';

@@ -3,20 +3,21 @@ import { CsvError, parse } from 'csv-parse/sync';
 import { WhospokeError } from '../errors.js';
 import { isAudioName } from './audio-files.js';
 import { findColumns, HEADER_SEARCH_ROWS, type Columns, type Row } from './columns.js';
+import { DiskSpelling } from './disk-spelling.js';
 import type { CorpusEntry } from './entry.js';
-import { checkEntryCount, LIST_LIMITS } from './limits.js';
 import { listedPath } from './listed-path.js';
 import { rangeAt } from './seconds.js';
 import { listError, quoted, readText } from './text.js';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
+const MAX_PATH_LENGTH = 4096;
 
-/** The first `count` rows that are not empty, or those before a quote that is out of place. */
+/** The rows that are not empty, up to `count` of them or to a quote that is out of place. */
 function parseRows(
   path: string,
   text: string,
   delimiter: string,
-  count: number,
+  count?: number,
 ): { rows: Row[]; strayQuote: boolean } {
   const rows: Row[] = [];
   try {
@@ -56,6 +57,7 @@ function entryOf(row: Row, columns: Columns): CorpusEntry {
   if (file === '')
     throw listError(row, `no path is given for ${quoted(row.cells.join(' ').trim())}`);
   if (speaker === '') throw listError(row, `no speaker is given for ${quoted(file)}`);
+  if (file.length > MAX_PATH_LENGTH) throw listError(row, `${quoted(file)} is too long for a path`);
   const recording = cell(columns.recording);
   return {
     speaker,
@@ -74,19 +76,19 @@ export async function readTable(path: string): Promise<CorpusEntry[]> {
   for (const delimiter of DELIMITERS) {
     const columns = findColumns(parseRows(path, text, delimiter, HEADER_SEARCH_ROWS).rows);
     if (!columns) continue;
-    const pastLimit = columns.firstRow + LIST_LIMITS.entries + 1;
-    const { rows, strayQuote } = parseRows(path, text, delimiter, pastLimit);
+    const { rows, strayQuote } = parseRows(path, text, delimiter);
     if (strayQuote) {
       throw listError(
         { path, line: rows.at(-1)!.line + 1 },
         'a quote here is not closed where its cell ends',
       );
     }
-    checkEntryCount(rows.length - columns.firstRow, path);
-    return rows
+    const entries = rows
       .slice(columns.firstRow)
       .filter((row) => !isComment(row) && row.cells[columns.file] !== columns.fileHeading)
       .map((row) => entryOf(row, columns));
+    const spelling = new DiskSpelling();
+    return entries.map((entry) => ({ ...entry, file: spelling.of(entry.file) }));
   }
   throw new WhospokeError(
     'invalid-list',
