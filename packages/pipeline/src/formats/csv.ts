@@ -1,10 +1,7 @@
+import { stringify } from 'csv-stringify/browser/esm/sync';
+
 /** One row of CSV, without its line end. No text in it can run as a spreadsheet formula. */
 export function csvLine(cells: readonly (string | number)[]): string {
-  return cells
-    .map((cell) => {
-      if (typeof cell === 'number') return String(cell);
-      const text = /^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : cell;
-      return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-    })
-    .join(',');
+  // In many locales a spreadsheet splits cells at semicolons too.
+  return stringify([cells], { eof: false, escape_formulas: true, quoted_match: /[;\t\r]/ });
 }

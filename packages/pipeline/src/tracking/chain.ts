@@ -1,9 +1,6 @@
 import { rowOf, type Matrix } from '@whospoke/models';
 import type { Step } from './steps.js';
 
-/** A change of speaker is likelier in a pause, so it costs only this share there. */
-const PAUSE_DISCOUNT = 0.4;
-
 /** Steps `from` up to `to`, all in one state. */
 export interface Run {
   readonly state: number;
@@ -29,18 +26,18 @@ export class Chain {
     this.entered = new Float64Array(states);
   }
 
-  push({ afterPause }: Step, logLikelihoods: Float32Array, changeCost: number): void {
+  /** `inertia` weighs the prior against the scores: it is what one nat is worth in their unit. */
+  push({ changeChance }: Step, stepScores: Float32Array, inertia: number): void {
     const { scores, entered, history } = this;
     const step = this.forgotten + history.length;
-    const afterChange =
-      scores[history.at(-1)?.state ?? 0] - changeCost * (afterPause ? PAUSE_DISCOUNT : 1);
+    const afterChange = scores[history.at(-1)?.state ?? 0] + inertia * Math.log(changeChance);
     let best = 0;
     for (let state = 0; state < scores.length; state++) {
       if (scores[state] < afterChange) {
         scores[state] = afterChange;
         entered[state] = step;
       }
-      scores[state] += logLikelihoods[state];
+      scores[state] += stepScores[state];
       if (scores[state] > scores[best]) best = state;
     }
     history.push({ state: best, from: entered[best], to: step + 1 });
@@ -64,9 +61,9 @@ export class Chain {
   }
 }
 
-/** The best state for each step, given steps by states of log-likelihoods. */
-export function decode(steps: readonly Step[], scores: Matrix, changeCost: number): number[] {
+/** The best state for each step, given steps by states of scores. */
+export function decode(steps: readonly Step[], scores: Matrix, inertia: number): number[] {
   const chain = new Chain(scores.columns);
-  steps.forEach((step, index) => chain.push(step, rowOf(scores, index), changeCost));
+  steps.forEach((step, index) => chain.push(step, rowOf(scores, index), inertia));
   return chain.path().flatMap(({ state, from, to }) => new Array<number>(to - from).fill(state));
 }

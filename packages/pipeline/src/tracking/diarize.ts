@@ -34,13 +34,13 @@ export async function diarizeAudio(
   steps.push(...cutter.finish());
   const writer = new TurnWriter();
   if (steps.length > 0) {
-    const voices = new Passage(steps, method.frameSeconds).voices(count);
+    const voices = new Passage(steps).voices(count);
     const sums = pooled(sketchesOf(steps.map(({ speech }) => speech)), voices);
     for (let row = 0; row < sums.rows; row++) scaleTo(rowOf(sums, row), 1);
     const labels = cluster(
       sums,
       new Array(sums.rows).fill(1),
-      count ? { count } : { similarity: 0.05 },
+      count ? { atMost: count } : { maxCost: 1.5 },
     );
     writer.write(
       steps.map((step, i) => ({ ...step, speaker: `speaker-${labels[voices[i]] + 1}` })),

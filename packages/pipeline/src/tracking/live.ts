@@ -5,11 +5,11 @@ import { Chain, type Run } from './chain.js';
 import type { Decider } from './decider.js';
 import { Jitter } from './jitter.js';
 import type { TrackOptions } from './options.js';
-import { framesIn, speechIn, type Step } from './steps.js';
+import { secondsIn, speechIn, type Step } from './steps.js';
 import type { Turn } from './timeline.js';
 
 /** In jitters. */
-const LIVE_CHANGE_COST = 3;
+const LIVE_INERTIA = 0.19;
 /** A voice is first judged on this much speech, */
 const FIRST_REVIEW_SECONDS = 0.4;
 /** again whenever its speech has grown by this factor, */
@@ -49,7 +49,7 @@ export class LiveDecider implements Decider {
   ) {
     this.states = roster.names.length + (settings.closedSet ? 0 : 1);
     this.chain = new Chain(this.states);
-    this.jitter = new Jitter(roster.method.frameSeconds);
+    this.jitter = new Jitter();
     this.attendance = new Attendance(settings.minConfidence);
   }
 
@@ -62,7 +62,7 @@ export class LiveDecider implements Decider {
       const scores = new Float32Array(this.states); // The stranger's stays 0.
       scores.set(this.roster.scorer.evidence(step.speech));
       this.jitter.add(step, scores);
-      this.chain.push(step, scores, LIVE_CHANGE_COST * this.jitter.perSecond);
+      this.chain.push(step, scores, LIVE_INERTIA * this.jitter.size);
       this.pending.push(step);
     }
     return this.decideBefore(now - this.settings.delaySeconds);
@@ -86,7 +86,7 @@ export class LiveDecider implements Decider {
   }
 
   private judge({ state, to }: Run): number | undefined {
-    const { scorer, method } = this.roster;
+    const { scorer } = this.roster;
     if (this.voice?.state !== state) {
       this.voice = { state, tally: scorer.tally(), seconds: 0, heardTo: this.decided, unheard: [] };
     }
@@ -94,12 +94,12 @@ export class LiveDecider implements Decider {
     const from = Math.max(0, voice.heardTo - this.decided);
     voice.unheard.push(...this.pending.slice(from, to - this.decided));
     voice.heardTo = Math.max(voice.heardTo, to);
-    const seconds = voice.seconds + framesIn(voice.unheard) * method.frameSeconds;
+    const seconds = voice.seconds + secondsIn(voice.unheard);
     if (seconds < Math.max(FIRST_REVIEW_SECONDS, REVIEW_GROWTH * voice.seconds))
       return voice.candidate;
     if (voice.seconds > FRESH_START_SECONDS)
       Object.assign(voice, { tally: scorer.tally(), seconds: 0 });
-    voice.seconds += framesIn(voice.unheard) * method.frameSeconds;
+    voice.seconds += secondsIn(voice.unheard);
     voice.tally.add(speechIn(voice.unheard.splice(0)));
     const { logRatios } = voice.tally.scores();
     const { candidate } = voice;

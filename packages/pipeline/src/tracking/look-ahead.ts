@@ -13,8 +13,8 @@ import type { Turn } from './timeline.js';
 import { indexOfLargest } from './vectors.js';
 
 /** In jitters. */
-const CHANGE_COST = 5;
-const FIRST_COST = 3;
+const INERTIA = 0.32;
+const FIRST_INERTIA = 0.18;
 const FIT_WEIGHT = 1;
 const EVIDENCE_WEIGHT = 1;
 const ROUNDS = 2;
@@ -45,14 +45,14 @@ export class LookAheadDecider implements Decider {
   }
 
   private decide(steps: readonly Step[]): Turn[] {
-    const { names, scorer, method } = this.roster;
-    const passage = new Passage(steps, method.frameSeconds);
+    const { names, scorer } = this.roster;
+    const passage = new Passage(steps);
     const evidence = zeros(steps.length, names.length + (this.settings.closedSet ? 0 : 1));
     steps.forEach(({ speech }, step) => rowOf(evidence, step).set(scorer.evidence(speech)));
-    inJitters(steps, evidence, method.frameSeconds);
+    inJitters(steps, evidence);
     let labels =
       INIT && this.settings.closedSet
-        ? decode(steps, evidence, FIRST_COST)
+        ? decode(steps, evidence, FIRST_INERTIA)
         : this.named(steps, passage.voices());
     for (let round = 0; round < ROUNDS; round++) {
       labels = this.redecode(passage, evidence, labels);
@@ -92,6 +92,6 @@ export class LookAheadDecider implements Decider {
           (row[state] = FIT_WEIGHT * row[state] + EVIDENCE_WEIGHT * said[Math.min(label, length)]),
       );
     });
-    return decode(steps, scores, CHANGE_COST).map((state) => states[state]);
+    return decode(steps, scores, INERTIA).map((state) => states[state]);
   }
 }

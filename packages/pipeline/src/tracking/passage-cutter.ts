@@ -1,4 +1,4 @@
-import type { Step } from './steps.js';
+import { secondsIn, type Step } from './steps.js';
 
 /** The speech that is studied at once. It bounds the memory, and the cost of clustering. */
 const PASSAGE_SECONDS = 120;
@@ -17,7 +17,7 @@ export class PassageCutter {
     const passages: Step[][] = [];
     for (const step of steps) {
       this.steps.push(step);
-      this.seconds += step.end - step.start;
+      this.seconds += step.seconds;
       if (this.seconds > 1.5 * PASSAGE_SECONDS) passages.push(this.cut());
     }
     return passages;
@@ -36,7 +36,7 @@ export class PassageCutter {
       if (pauseBefore(index) > pauseBefore(best)) best = index;
     }
     const passage = steps.splice(0, best);
-    for (const { start, end } of passage) this.seconds -= end - start;
+    this.seconds = secondsIn(steps);
     return passage;
   }
 }

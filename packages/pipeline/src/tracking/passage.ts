@@ -4,15 +4,15 @@ import { cluster } from './cluster.js';
 import { inJitters } from './jitter.js';
 import { grouped, renumbered } from './labels.js';
 import { sketchesOf } from './sketch.js';
-import { framesIn, type Step } from './steps.js';
+import { secondsIn, type Step } from './steps.js';
 import { addTo, dot, pooled, scaleTo } from './vectors.js';
 
 const PIECE_SECONDS = 1.2;
 /** About a turn. */
-const SECONDS_PER_VOICE = 4;
+const SECONDS_PER_VOICE = 6;
 const VOICE_ROUNDS = 2;
 /** In jitters. */
-const VOICE_CHANGE_COST = 2.5;
+const VOICE_INERTIA = 0.18;
 
 /** Runs of about a second, each taken to be one person's. */
 interface Pieces {
@@ -20,8 +20,8 @@ interface Pieces {
   readonly pieceOf: number[];
   /** Per piece, as are the rest. */
   readonly labels: number[];
-  readonly weights: number[];
-  /** Each as long as its weight. */
+  readonly durations: number[];
+  /** Each one's squared length is its duration. */
   readonly sketches: Matrix;
 }
 
@@ -29,23 +29,21 @@ interface Pieces {
 export class Passage {
   private readonly sketches: Matrix;
 
-  constructor(
-    readonly steps: readonly Step[],
-    private readonly frameSeconds: number,
-  ) {
+  constructor(readonly steps: readonly Step[]) {
     this.sketches = sketchesOf(steps.map(({ speech }) => speech));
   }
 
   /** A voice for each step. They err towards too many: one person may be several voices. */
   voices(atLeast: number = 1): number[] {
     const { steps } = this;
-    const seconds = framesIn(steps) * this.frameSeconds;
+    const seconds = secondsIn(steps);
     const count = Math.max(atLeast, Math.ceil(seconds / SECONDS_PER_VOICE));
-    const { pieceOf, sketches, weights } = this.pieces(steps.map(() => 0));
-    const clusters = cluster(sketches, weights, { count });
+    const { pieceOf, sketches, durations } = this.pieces(steps.map(() => 0));
+    for (let piece = 0; piece < sketches.rows; piece++) scaleTo(rowOf(sketches, piece), 1);
+    const clusters = cluster(sketches, durations, { atMost: count });
     let voices = pieceOf.map((piece) => clusters[piece]);
     for (let round = 0; round < VOICE_ROUNDS; round++) {
-      voices = renumbered(decode(steps, this.fits(voices), VOICE_CHANGE_COST));
+      voices = renumbered(decode(steps, this.fits(voices), VOICE_INERTIA));
     }
     return voices;
   }
@@ -68,7 +66,7 @@ export class Passage {
     pieceOf.forEach((piece, step) => {
       rowOf(fits, step)[voices[step]] = dot(rowOf(this.sketches, step), leftOut[piece]);
     });
-    return inJitters(this.steps, fits, this.frameSeconds);
+    return inJitters(this.steps, fits);
   }
 
   /** Cuts at every pause and change of voice, and then evenly. */
@@ -77,15 +75,20 @@ export class Passage {
     const cuts: number[] = [];
     for (let from = 0, to = 1; from < steps.length; from = to++) {
       while (to < steps.length && !steps[to].afterPause && voices[to] === voices[from]) to++;
-      const seconds = framesIn(steps.slice(from, to)) * this.frameSeconds;
+      const seconds = secondsIn(steps.slice(from, to));
       const perStep = Math.min(1, Math.round(seconds / PIECE_SECONDS) / (to - from));
       for (let step = from; step < to; step++)
         cuts.push(from + Math.floor((step - from) * perStep));
     }
     const pieceOf = renumbered(cuts);
-    const weights = grouped(steps, pieceOf).map((piece) => Math.sqrt(framesIn(piece)));
+    const durations = grouped(steps, pieceOf).map(secondsIn);
     const sketches = pooled(this.sketches, pieceOf);
-    weights.forEach((weight, piece) => scaleTo(rowOf(sketches, piece), weight));
-    return { pieceOf, labels: grouped(voices, pieceOf).map(([voice]) => voice), weights, sketches };
+    durations.forEach((seconds, piece) => scaleTo(rowOf(sketches, piece), Math.sqrt(seconds)));
+    return {
+      pieceOf,
+      labels: grouped(voices, pieceOf).map(([voice]) => voice),
+      durations,
+      sketches,
+    };
   }
 }

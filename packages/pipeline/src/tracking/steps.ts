@@ -7,15 +7,21 @@ import type { Span } from './timeline.js';
 const STEP_SECONDS = 0.1;
 /** A gap this long may well be a change of speaker. */
 const PAUSE_SECONDS = 0.25;
+const CHANGE_CHANCE_IN_PAUSE = 0.25;
+const TYPICAL_TURN_SECONDS = 4;
 
 /** The speech that gets one decision, from its first speech frame to its last. */
 export interface Step extends Span {
   readonly speech: Matrix;
+  /** Of speech, so at most from start to end. */
+  readonly seconds: number;
   readonly afterPause: boolean;
+  /** The prior probability that a new speaker begins with it. */
+  readonly changeChance: number;
 }
 
-export const framesIn = (steps: readonly Step[]): number =>
-  steps.reduce((frames, { speech }) => frames + speech.rows, 0);
+export const secondsIn = (steps: readonly Step[]): number =>
+  steps.reduce((sum, { seconds }) => sum + seconds, 0);
 
 /** The speech of one or more steps, joined. */
 export const speechIn = (steps: readonly Step[]): Matrix =>
@@ -73,6 +79,10 @@ export class StepCutter implements Stage<Float32Array, Step[]> {
     const end = (framesCut + flags.lastIndexOf(1) + 1) * frameSeconds;
     const afterPause = start - this.lastEnd > PAUSE_SECONDS;
     this.lastEnd = end;
-    return [{ start, end, afterPause, speech: parts.length > 1 ? stackRows(parts) : parts[0] }];
+    const changeChance = afterPause
+      ? CHANGE_CHANCE_IN_PAUSE
+      : (this.framesPerStep * frameSeconds) / TYPICAL_TURN_SECONDS;
+    const speech = parts.length > 1 ? stackRows(parts) : parts[0];
+    return [{ start, end, speech, seconds: speech.rows * frameSeconds, afterPause, changeChance }];
   }
 }

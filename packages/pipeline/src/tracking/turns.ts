@@ -2,6 +2,8 @@ import { rounded, timelineOf, type Timeline, type TrackEvent, type Turn } from '
 
 /** A shorter pause belongs to the turn around it. */
 const SILENCE_SECONDS = 0.7;
+/** A shorter sound that a pause follows is a click or a breath, and begins no turn. */
+const CLICK_SECONDS = 0.15;
 
 /** Joins decisions on short steps, given in order, into turns. */
 export class TurnWriter {
@@ -11,8 +13,10 @@ export class TurnWriter {
   /** Takes more decisions, after which nobody speaks before `silentUntil`. */
   write(decisions: readonly Turn[], silentUntil: number = 0): TrackEvent[] {
     const events: TrackEvent[] = [];
-    for (const { start, end, speaker } of decisions) {
+    for (const [index, { start, end, speaker }] of decisions.entries()) {
       if (this.open?.speaker !== speaker || this.hasEndedBy(start)) events.push(...this.close());
+      const pause = (decisions[index + 1]?.start ?? silentUntil) - end;
+      if (!this.open && end - start < CLICK_SECONDS && pause > 2 * CLICK_SECONDS) continue;
       if (!this.open) events.push({ type: 'start', start: rounded(start), speaker });
       this.open = { start: this.open?.start ?? start, end, speaker };
     }
