@@ -1,10 +1,11 @@
 import { trainGmm, type Gmm } from '@whospoke/models';
 import type { Method } from '../method.js';
+import type { PaperModel } from '../paper/method.js';
 import { mixtureMethod, type MixtureSettings } from '../paper/mixture-method.js';
 
 export type GmmSettings = MixtureSettings;
 
-export interface GmmModel {
+export interface GmmModel extends PaperModel {
   readonly gmm: Gmm;
 }
 

@@ -1,5 +1,7 @@
 import { trainHcGmm, type Criterion, type Gmm, type TraceStep } from '@whospoke/models';
 import type { Method } from '../method.js';
+import type { PaperModel } from '../paper/method.js';
+import { checkChoice } from '../paper/settings.js';
 import { mixtureMethod, type MixtureSettings } from '../paper/mixture-method.js';
 
 export interface HcGmmSettings extends MixtureSettings {
@@ -7,7 +9,7 @@ export interface HcGmmSettings extends MixtureSettings {
   readonly criterion?: Criterion;
 }
 
-export interface HcGmmModel {
+export interface HcGmmModel extends PaperModel {
   readonly gmm: Gmm;
   /** The size that the criterion chose. */
   readonly clusters: number;
@@ -21,6 +23,7 @@ export function hcGmmMethod({
   covariance = 'diagonal',
   criterion = 'bic',
 }: HcGmmSettings = {}): Promise<Method<HcGmmModel>> {
+  checkChoice('criterion', criterion, ['bic', 'paper']);
   const settings = { components, covariance, criterion };
   return mixtureMethod('hc-gmm', settings, (speech, options) => {
     const { gmm, trace } = trainHcGmm(speech, { ...options, criterion, maxClusters: components });

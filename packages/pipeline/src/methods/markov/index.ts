@@ -1,80 +1,54 @@
-import { hopSeconds, MARKOV_FEATURES } from '@whospoke/dsp';
-import {
-  chainLogLikelihood,
-  Quantizer,
-  Random,
-  stackRows,
-  subsample,
-  trainCodebook,
-  trainMarkovChain,
-  type MarkovChain,
-  type Matrix,
-} from '@whospoke/models';
+import { MARKOV_FEATURES } from '@whospoke/dsp';
+import { chainLogLikelihood, type MarkovChain } from '@whospoke/models';
 import type { Method } from '../method.js';
-import { listen, speechIn } from '../paper/features.js';
-import { paperScorer } from '../paper/scorer.js';
-import { strangersSpeech } from './strangers.js';
+import calibrations from '../paper/calibration.json' with { type: 'json' };
+import { paperMethod, type PaperModel } from '../paper/method.js';
+import type { Comparison } from '../paper/scorer.js';
+import { checkSize } from '../paper/settings.js';
+import { chainOf, encoder, trainShared, type MarkovShared } from './codebook.js';
 
 export interface MarkovSettings {
   /** Centres in the codebook that all speakers share. 256 by default. */
   readonly codebookSize?: number;
 }
 
-export interface MarkovShared {
-  readonly codebook: Matrix;
-  readonly strangers: MarkovChain;
-}
+const MAX_CODEBOOK_SIZE = 1024;
+/** The paper's 0.94 s. */
+const FRAMES_PER_DECISION = 81;
 
 /** One codebook for everyone, and per speaker a Markov chain over its codes. */
 export function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Method<
-  MarkovChain,
+  MarkovChain & PaperModel,
   MarkovShared
 > {
-  const frameSeconds = hopSeconds(MARKOV_FEATURES);
-  const chainOf = (speech: readonly Matrix[], codebook: Matrix): MarkovChain => {
-    const quantizer = new Quantizer(codebook);
-    return trainMarkovChain(
-      speech.map((frames) => quantizer.quantize(frames)),
-      { states: codebook.rows },
-    );
-  };
+  checkSize('codebook size', codebookSize, 2, MAX_CODEBOOK_SIZE);
   return {
-    name: 'markov',
-    key: JSON.stringify(['markov', 0, codebookSize]),
-    frameSeconds,
-    framesPerDecision: 81,
-    listen: () => listen(MARKOV_FEATURES),
-    async trainShared(speakers) {
-      const random = new Random(0);
-      const strangers = strangersSpeech(20_000, random);
-      const samples = [subsample(strangers, 2000, random)];
-      for await (const recordings of speakers) {
-        const speech = stackRows(recordings.map((audio) => speechIn(audio, MARKOV_FEATURES)));
-        samples.push(subsample(speech, 1000, random));
-      }
-      const codebook = await trainCodebook(stackRows(samples), { size: codebookSize });
-      return { codebook, strangers: chainOf([strangers], codebook) };
-    },
-    train: (recordings, { codebook }) =>
-      chainOf(
-        recordings.map((audio) => speechIn(audio, MARKOV_FEATURES)),
-        codebook,
-      ),
-    scorer(chains, { codebook, strangers }) {
-      const quantizer = new Quantizer(codebook);
-      return paperScorer(chains.length, frameSeconds, () => {
-        let previous: number | undefined;
-        return (speech) => {
-          const codes = quantizer.quantize(speech);
-          const general = chainLogLikelihood(strangers, codes, previous);
-          const ratios = Float32Array.from(
-            chains,
-            (chain) => chainLogLikelihood(chain, codes, previous) - general,
-          );
-          previous = codes.at(-1) ?? previous;
-          return ratios;
-        };
-      });
-    },
+    ...paperMethod<MarkovChain, MarkovShared>({
+      name: 'markov',
+      settings: { codebookSize },
+      features: MARKOV_FEATURES,
+      calibration: calibrations.markov,
+      fit: (speech, { codebook }) => chainOf(speech, codebook),
+      prepare,
+    }),
+    framesPerDecision: FRAMES_PER_DECISION,
+    trainShared: (speakers) => trainShared(speakers, codebookSize),
+  };
+}
+
+function prepare(
+  chains: readonly MarkovChain[],
+  { codebook, strangers }: MarkovShared,
+): () => Comparison {
+  const encode = encoder(codebook);
+  return () => {
+    let previous: number | undefined;
+    return (speech) => {
+      const codes = encode(speech);
+      const general = chainLogLikelihood(strangers, codes, previous);
+      const ratios = chains.map((chain) => chainLogLikelihood(chain, codes, previous) - general);
+      previous = codes.at(-1) ?? previous;
+      return new Float64Array(ratios);
+    };
   };
 }

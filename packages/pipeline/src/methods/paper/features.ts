@@ -1,7 +1,7 @@
-import { SpeechMfcc, type MfccSettings, type Stage } from '@whospoke/dsp';
+import { SpeechMfcc, speechMfcc, type MfccSettings, type Stage } from '@whospoke/dsp';
 import { stackRows, zeros, type Matrix } from '@whospoke/models';
 import { speechOf } from '../frames.js';
-import type { Frames } from '../method.js';
+import type { Frames, Recordings } from '../method.js';
 
 /** A paper's MFCCs, less c0: it holds only loudness, which depends on the microphone's gain. */
 export function listen(settings: MfccSettings): Stage<Float32Array, Frames> {
@@ -12,10 +12,11 @@ export function listen(settings: MfccSettings): Stage<Float32Array, Frames> {
   };
 }
 
-/** The speech frames of one recording. */
-export function speechIn(samples: Float32Array, settings: MfccSettings): Matrix {
-  const stage = listen(settings);
-  return stackRows([stage.push(samples), stage.finish()].map(speechOf));
+/** The speech frames of one or more recordings, joined. */
+export function speechIn(recordings: Recordings, settings: MfccSettings): Matrix {
+  return stackRows(
+    recordings.map((samples) => speechOf(withoutLoudness(speechMfcc(samples, settings)))),
+  );
 }
 
 function withoutLoudness({ features: { rows, columns, data }, isSpeech }: Frames): Frames {

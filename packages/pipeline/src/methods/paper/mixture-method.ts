@@ -1,17 +1,17 @@
-import { HC_GMM_FEATURES, hopSeconds } from '@whospoke/dsp';
+import { HC_GMM_FEATURES } from '@whospoke/dsp';
 import {
   loadFullCovariance,
-  Mixture,
   MixtureSet,
-  stackRows,
   type EmOptions,
   type Gmm,
   type Matrix,
 } from '@whospoke/models';
 import type { Method } from '../method.js';
-import { BACKGROUND } from './background.js';
-import { listen, speechIn } from './features.js';
-import { paperScorer, type Comparison } from './scorer.js';
+import { backgroundMixture } from './background.js';
+import calibrations from './calibration.json' with { type: 'json' };
+import { paperMethod, type PaperModel } from './method.js';
+import type { Comparison } from './scorer.js';
+import { checkChoice, checkSize } from './settings.js';
 
 export interface MixtureSettings {
   /** `diagonal` by default. */
@@ -20,40 +20,49 @@ export interface MixtureSettings {
   readonly components?: number;
 }
 
+const MAX_COMPONENTS = 256;
+/**
+ * As shares of the speaker's overall variance. Wide Gaussians carry over better to another day.
+ * A full covariance is floored along its own axes, some of which are narrow in any voice.
+ */
+const VARIANCE_FLOORS = { diagonal: 0.3, full: 0.1 };
+/**
+ * The most that one frame may count against a speaker, in nats. Without it, a few sounds that the
+ * enrolment happened to lack outweigh the rest of a clip.
+ */
 const LEAST_FRAME_RATIO = -3;
 
 /** A method that gives each speaker a Gaussian mixture over the first paper's features. */
-export async function mixtureMethod<Model extends { readonly gmm: Gmm }>(
+export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }>(
   name: string,
   settings: Required<MixtureSettings>,
-  fit: (speech: Matrix, options: EmOptions<Gmm>) => Model,
-): Promise<Method<Model>> {
-  const covariance = settings.covariance === 'full' ? await loadFullCovariance() : undefined;
-  const frameSeconds = hopSeconds(HC_GMM_FEATURES);
-  return {
-    name,
-    key: JSON.stringify([name, 0, settings]),
-    frameSeconds,
-    listen: () => listen(HC_GMM_FEATURES),
-    train: (recordings) =>
-      fit(stackRows(recordings.map((samples) => speechIn(samples, HC_GMM_FEATURES))), {
-        covariance,
-        varianceFloor: 0.3,
-      }),
-    scorer(models) {
-      const comparison = compareWith(models.map(({ gmm }) => gmm));
-      return paperScorer(models.length, frameSeconds, () => comparison);
-    },
+  fit: (speech: Matrix, options: EmOptions<Gmm>) => Fitted,
+): Promise<Method<Fitted & PaperModel>> {
+  checkSize('number of components', settings.components, 1, MAX_COMPONENTS);
+  checkChoice('covariance', settings.covariance, Object.keys(VARIANCE_FLOORS));
+  const options = {
+    covariance: settings.covariance === 'full' ? await loadFullCovariance() : undefined,
+    varianceFloor: VARIANCE_FLOORS[settings.covariance],
   };
+  return paperMethod({
+    name,
+    settings,
+    features: HC_GMM_FEATURES,
+    calibration: calibrations.mixtures,
+    fit: (speech) => fit(speech, options),
+    prepare(models) {
+      const comparison = compareWith(models.map(({ gmm }) => gmm));
+      return () => comparison;
+    },
+  });
 }
 
 function compareWith(gmms: readonly Gmm[]): Comparison {
   const speakers = new MixtureSet(gmms);
-  const background = new Mixture(BACKGROUND);
   return (speech) => {
-    const general = background.logLikelihoods(speech);
+    const general = backgroundMixture.logLikelihoods(speech);
     const { data } = speakers.logLikelihoods(speech);
-    const totals = new Float32Array(gmms.length);
+    const totals = new Float64Array(gmms.length);
     for (let frame = 0, at = 0; frame < speech.rows; frame++) {
       for (let speaker = 0; speaker < totals.length; speaker++) {
         totals[speaker] += Math.max(data[at++] - general[frame], LEAST_FRAME_RATIO);

@@ -1,31 +1,48 @@
 import type { Matrix } from '@whospoke/models';
-import type { Scorer, Tally } from '../method.js';
+import type { Scores, Tally } from '../method.js';
+import { logRatioOf, type Calibration, type Profile } from './calibration.js';
+import { TextureMeter, type Texture } from './texture.js';
 
-/** Takes one person's speech piece by piece, and gives each piece's log-likelihood ratios. */
-export type Comparison = (speech: Matrix) => Float32Array;
+/**
+ * Takes one person's speech piece by piece. For each piece it gives, per candidate, the
+ * log-likelihood against a voice in general.
+ */
+export type Comparison = (speech: Matrix) => Float64Array;
 
-export function paperScorer(
-  candidates: number,
-  frameSeconds: number,
-  compare: () => Comparison,
-): Scorer {
-  return {
-    evidence: (speech) => compare()(speech),
-    tally(): Tally {
-      const comparison = compare();
-      const totals = new Float64Array(candidates);
-      let frames = 0;
-      return {
-        add(speech) {
-          comparison(speech).forEach((ratio, candidate) => (totals[candidate] += ratio));
-          frames += speech.rows;
-        },
-        scores() {
-          const scores = Float32Array.from(totals, (total) => total / Math.max(frames, 1));
-          const slope = Math.min(4, 3 * Math.sqrt(frames * frameSeconds));
-          return { scores, logRatios: scores.map((score) => slope * (score + 1)) };
-        },
-      };
-    },
-  };
+export interface PaperScores extends Scores {
+  /** Of the speech so far. Fitting a calibration needs it. */
+  readonly texture: Texture;
+}
+
+/** A score is the mean log-likelihood ratio of a frame. */
+export class PaperTally implements Tally {
+  private frames = 0;
+  private readonly totals: Float64Array;
+  private readonly meter = new TextureMeter();
+
+  constructor(
+    private readonly compare: Comparison,
+    private readonly profiles: readonly Profile[],
+    private readonly calibration: Calibration,
+    private readonly frameSeconds: number,
+  ) {
+    this.totals = new Float64Array(profiles.length);
+  }
+
+  add(speech: Matrix): void {
+    const ratios = this.compare(speech);
+    for (let i = 0; i < ratios.length; i++) this.totals[i] += ratios[i];
+    this.meter.add(speech);
+    this.frames += speech.rows;
+  }
+
+  scores(): PaperScores {
+    const texture = this.meter.texture();
+    const clip = { seconds: this.frames * this.frameSeconds, texture };
+    const scores = new Float32Array(this.totals).map((total) => total / Math.max(this.frames, 1));
+    const logRatios = scores.map((score, i) =>
+      logRatioOf(score, clip, this.profiles[i], this.calibration),
+    );
+    return { scores, logRatios, texture };
+  }
 }

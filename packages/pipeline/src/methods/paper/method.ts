@@ -1,0 +1,75 @@
+import { hopSeconds, type MfccSettings } from '@whospoke/dsp';
+import type { Matrix } from '@whospoke/models';
+import { WhospokeError } from '../../errors.js';
+import type { Method } from '../method.js';
+import { BACKGROUND_ID } from './background.js';
+import { neutralScore, type Calibration, type Profile } from './calibration.js';
+import { listen, speechIn } from './features.js';
+import { PaperTally, type Comparison } from './scorer.js';
+import { TextureMeter } from './texture.js';
+
+/** Raise it when a change to the features or the training makes cached models wrong. */
+const REVISION = 1;
+
+/** What sets one of the papers' methods apart from the others. */
+export interface Design<Fitted, Shared> {
+  readonly name: string;
+  /** Every setting, defaults included. */
+  readonly settings: object;
+  readonly features: MfccSettings;
+  readonly calibration: Calibration;
+  fit(speech: Matrix, shared: Shared): Fitted;
+  /** Prepares the models once. The result starts a comparison for each new stretch of speech. */
+  prepare(models: readonly Fitted[], shared: Shared): () => Comparison;
+}
+
+export interface PaperModel {
+  readonly profile: Profile;
+}
+
+/** Adds what the papers leave out: scores that compare across clips, and calibrated ratios. */
+export function paperMethod<Fitted, Shared>(
+  design: Design<Fitted, Shared>,
+): Method<Fitted & PaperModel, Shared> {
+  const { name, settings, features, calibration } = design;
+  const frameSeconds = hopSeconds(features);
+  return {
+    name,
+    key: JSON.stringify([name, REVISION, BACKGROUND_ID, settings]),
+    frameSeconds,
+    listen: () => listen(features),
+
+    train(recordings, shared) {
+      const speech = speechIn(recordings, features);
+      if (speech.rows === 0) {
+        throw new WhospokeError(
+          'too-little-speech',
+          `The ${name} method hears no speech to learn from.`,
+        );
+      }
+      const fitted = design.fit(speech, shared);
+      const compare = design.prepare([fitted], shared)();
+      const meter = new TextureMeter();
+      meter.add(speech);
+      const profile = {
+        ownScore: compare(speech)[0] / speech.rows,
+        logSeconds: Math.log(speech.rows * frameSeconds),
+        texture: meter.texture(),
+      };
+      return { ...fitted, profile };
+    },
+
+    scorer(models, shared) {
+      const startComparison = design.prepare(models, shared);
+      const profiles = models.map(({ profile }) => profile);
+      const neutral = profiles.map((profile) => neutralScore(profile, calibration));
+      return {
+        evidence: (speech) =>
+          new Float32Array(startComparison()(speech)).map(
+            (ratio, i) => ratio - speech.rows * neutral[i],
+          ),
+        tally: () => new PaperTally(startComparison(), profiles, calibration, frameSeconds),
+      };
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import type { Matrix } from '@whospoke/models';
+import { BACKGROUND, backgroundMixture } from './background.js';
+
+/**
+ * Six measures of how speech-like some frames are, whoever speaks: their mean log-likelihood under
+ * the background; the entropy of their use of its Gaussians; and, for the broad and then the fine
+ * shape of the spectrum, the log of its variance and the log of its mean squared change.
+ */
+export type Texture = readonly number[];
+
+/** The first few cepstra hold the spectrum's broad shape. */
+const BROAD_CEPSTRA = 4;
+/** Change is measured over this many frames, in which speech moves on and a note does not. */
+const LAG = 4;
+/** Keeps the log of a constant's variance finite. */
+const LEAST_VARIANCE = 1e-6;
+
+const DIMENSIONS = BACKGROUND.means.columns;
+
+/** Measures the texture of a stream of frames in constant memory. */
+export class TextureMeter {
+  private frames = 0;
+  private logLikelihood = 0;
+  private readonly counts = new Float64Array(BACKGROUND.weights.length);
+  private readonly sums = new Float64Array(DIMENSIONS);
+  private readonly squares = new Float64Array(DIMENSIONS);
+  private readonly changes = new Float64Array(DIMENSIONS);
+  /** A ring of the last `LAG` frames. */
+  private readonly recent = new Float32Array(LAG * DIMENSIONS);
+
+  add(speech: Matrix): void {
+    const { logLikelihood, counts } = backgroundMixture.statistics(speech);
+    this.logLikelihood += logLikelihood;
+    for (let k = 0; k < counts.length; k++) this.counts[k] += counts[k];
+    const { sums, squares, changes, recent } = this;
+    for (let at = 0; at < speech.data.length; this.frames++) {
+      const slot = (this.frames % LAG) * DIMENSIONS;
+      for (let i = 0; i < DIMENSIONS; i++) {
+        const value = speech.data[at++];
+        sums[i] += value;
+        squares[i] += value * value;
+        if (this.frames >= LAG) changes[i] += (value - recent[slot + i]) ** 2;
+        recent[slot + i] = value;
+      }
+    }
+  }
+
+  texture(): Texture {
+    const frames = Math.max(this.frames, 1);
+    const entropy = this.counts.reduce(
+      (sum, count) => (count > 0 ? sum - (count / frames) * Math.log(count / frames) : sum),
+      0,
+    );
+    const variances = this.squares.map((sum, i) => sum / frames - (this.sums[i] / frames) ** 2);
+    const changes = this.changes.map((sum) => sum / Math.max(frames - LAG, 1));
+    return [
+      this.logLikelihood / frames,
+      entropy,
+      ...broadAndFine(variances),
+      ...broadAndFine(changes),
+    ];
+  }
+}
+
+function broadAndFine(variances: Float64Array): number[] {
+  return [variances.subarray(0, BROAD_CEPSTRA), variances.subarray(BROAD_CEPSTRA)].map(
+    (part) =>
+      part.reduce((sum, value) => sum + Math.log(Math.max(value, LEAST_VARIANCE)), 0) / part.length,
+  );
+}

@@ -1,0 +1,153 @@
+import { WORKING_RATE } from '@whospoke/dsp';
+import { sliceRows, type Matrix, type Random } from '@whospoke/models';
+import {
+  loadMethod,
+  type Method,
+  type MethodName,
+  type MethodSettings,
+  type PaperModel,
+  type PaperScores,
+  type Recordings,
+} from '@whospoke/pipeline';
+import { CHANNELS, type Channel } from './channels.js';
+import { speechIn, type Speaker } from './speakers.js';
+
+/** One clip against one model. */
+export interface Trial extends PaperModel {
+  readonly isTarget: boolean;
+  readonly seconds: number;
+  readonly score: number;
+  readonly texture: PaperScores['texture'];
+}
+
+/** A set-up to learn from. Most are the defaults; the others teach what a setting does to scores. */
+interface Round {
+  readonly method: MethodName;
+  readonly settings?: MethodSettings;
+  /** How many of a group enrol, where that shapes the models. All by default. */
+  readonly enrolled?: number;
+}
+
+export const MIXTURE_ROUNDS: readonly Round[] = [
+  { method: 'gmm' },
+  { method: 'hc-gmm' },
+  { method: 'gmm', settings: { components: 64 } },
+  { method: 'hc-gmm' },
+  { method: 'gmm' },
+  { method: 'hc-gmm', settings: { criterion: 'paper' } },
+  { method: 'gmm', settings: { components: 8, covariance: 'full' } },
+];
+
+export const MARKOV_ROUNDS: readonly Round[] = [
+  { method: 'markov' },
+  { method: 'markov', enrolled: 1 },
+  { method: 'markov' },
+  { method: 'markov', enrolled: 4 },
+  { method: 'markov' },
+  { method: 'markov', enrolled: 12 },
+  { method: 'markov', settings: { codebookSize: 64 } },
+];
+
+export const CLIP_SECONDS = [0.75, 1.5, 3, 6, 15];
+const CLIPS_PER_RECORDING = 3;
+const ENROLLMENT_SECONDS = [8, 15, 30, 60];
+/** Kept back from the enrolment of someone with one recording. */
+const LEAST_TEST_SECONDS = 5;
+const MOST_TEST_SECONDS = 24;
+const GROUP_SIZE = 32;
+/** Each is played through every channel. */
+const GROUPS = 7;
+
+/** Neighbours by name come from one source, so a group's strangers are not easy to tell apart. */
+export async function playRounds(
+  rounds: readonly Round[],
+  speakers: readonly Speaker[],
+  random: Random,
+): Promise<Trial[]> {
+  const trials: Trial[][] = [];
+  for (let group = 0; group < GROUPS; group++) {
+    const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));
+    const members = speakers.slice(first, first + GROUP_SIZE);
+    for (const channel of CHANNELS) {
+      const shuffled = Array.from(random.sample(members.length), (index) => members[index]);
+      trials.push(
+        await play(rounds[trials.length % rounds.length], shuffled, channel(random), random),
+      );
+    }
+    console.error(`${rounds[0].method}: group ${group + 1} of ${GROUPS}`);
+  }
+  return trials.flat();
+}
+
+async function play(
+  round: Round,
+  speakers: readonly Speaker[],
+  channel: Channel,
+  random: Random,
+): Promise<Trial[]> {
+  const method = (await loadMethod(round.method, round.settings)) as Method<PaperModel>;
+  const enrollments: Recordings[] = [];
+  const people: Recordings[] = [];
+  for (const speaker of speakers) {
+    const { enrollment, tests } = divide(await speaker(), random);
+    if (enrollments.length !== round.enrolled) enrollments.push([await channel(enrollment)]);
+    people.push(
+      await Promise.all(
+        tests.map((test) => channel(test.subarray(0, MOST_TEST_SECONDS * WORKING_RATE))),
+      ),
+    );
+  }
+  const shared = await method.trainShared?.(streamOf(enrollments));
+  const models = enrollments.map((recordings) => method.train(recordings, shared));
+  const scorer = method.scorer(models, shared);
+
+  const trialsOf = (clip: Matrix, seconds: number, person: number): Trial[] => {
+    const tally = scorer.tally();
+    tally.add(clip);
+    const { scores, texture } = tally.scores() as PaperScores;
+    return models.map(({ profile }, i) => ({
+      isTarget: i === person,
+      seconds,
+      score: scores[i],
+      texture,
+      profile,
+    }));
+  };
+  return people.flatMap((tests, person) =>
+    tests.flatMap((samples) => {
+      const speech = speechIn(samples, method);
+      return CLIP_SECONDS.flatMap((seconds) =>
+        clipsOf(speech, Math.round(seconds / method.frameSeconds)).flatMap((clip) =>
+          trialsOf(clip, seconds, person),
+        ),
+      );
+    }),
+  );
+}
+
+interface Divided {
+  readonly enrollment: Float32Array;
+  readonly tests: Recordings;
+}
+
+/** Enrols from the start of one recording, and tests on the others, or else on the rest of it. */
+function divide(recordings: Recordings, random: Random): Divided {
+  const chosen = recordings[random.below(recordings.length)];
+  const others = recordings.filter((recording) => recording !== chosen);
+  const wanted = ENROLLMENT_SECONDS[random.below(ENROLLMENT_SECONDS.length)] * WORKING_RATE;
+  if (others.length > 0) return { enrollment: chosen.subarray(0, wanted), tests: others };
+  const end = Math.min(
+    wanted,
+    Math.max(chosen.length >> 1, chosen.length - LEAST_TEST_SECONDS * WORKING_RATE),
+  );
+  return { enrollment: chosen.subarray(0, end), tests: [chosen.subarray(end)] };
+}
+
+function clipsOf(speech: Matrix, frames: number): Matrix[] {
+  const length = Math.min(CLIPS_PER_RECORDING, Math.floor(speech.rows / frames));
+  return Array.from({ length }, (_, i) => sliceRows(speech, i * frames, (i + 1) * frames));
+}
+
+async function* streamOf<Item>(items: readonly Item[]): AsyncGenerator<Item> {
+  yield* items;
+}
