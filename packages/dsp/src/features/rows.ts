@@ -1,3 +1,4 @@
+import { join } from '../audio/join.js';
 import type { Matrix, Stage } from '../stage.js';
 
 export function zeroRows(rows: number, columns: number): Matrix {
@@ -9,16 +10,21 @@ export function rowRange({ rows, columns, data }: Matrix, start: number, end = r
   return { rows: end - start, columns, data: data.subarray(start * columns, end * columns) };
 }
 
-/** Copies one or more matrices of equal width into one, top to bottom. */
+/** Copies matrices of equal width into one, top to bottom. */
 export function joinRows(parts: readonly Matrix[]): Matrix {
   const rows = parts.reduce((count, part) => count + part.rows, 0);
-  const joined = zeroRows(rows, parts[0].columns);
+  const joined = zeroRows(rows, parts.at(0)?.columns ?? 0);
   let filled = 0;
   for (const { data } of parts) {
     joined.data.set(data, filled);
     filled += data.length;
   }
   return joined;
+}
+
+/** Chunks of audio end to end. A lone chunk is returned itself, not copied. */
+export function joinSamples(chunks: readonly Float32Array[]): Float32Array {
+  return join(Float32Array, chunks);
 }
 
 /** The batch form of a stage: all the rows that it makes of one whole input. */

@@ -1,3 +1,4 @@
+import { join } from '../audio/join.js';
 import type { Matrix, Stage } from '../stage.js';
 import { hopSeconds } from './framer.js';
 import { melCenters, MelSpectrogram } from './mel.js';
@@ -20,22 +21,12 @@ export class FlagAligner {
   /** Takes the next rows and the next flags, and returns the frames that now have both. */
   align(rows: readonly Matrix[], flags: readonly Uint8Array[]): FlaggedFrames {
     const features = joinRows([...this.rows, ...rows]);
-    const isSpeech = joinFlags([this.flags, ...flags]);
+    const isSpeech = join(Uint8Array, [this.flags, ...flags]);
     const ready = Math.min(features.rows, isSpeech.length);
     this.rows = [joinRows([rowRange(features, ready)])];
     this.flags = isSpeech.slice(ready);
-    return { features: rowRange(features, 0, ready), isSpeech: isSpeech.subarray(0, ready) };
+    return { features: rowRange(features, 0, ready), isSpeech: isSpeech.slice(0, ready) };
   }
-}
-
-function joinFlags(parts: readonly Uint8Array[]): Uint8Array {
-  const joined = new Uint8Array(parts.reduce((count, part) => count + part.length, 0));
-  let filled = 0;
-  for (const part of parts) {
-    joined.set(part, filled);
-    filled += part.length;
-  }
-  return joined;
 }
 
 /** Samples at the working rate to MFCCs and speech flags, from one FFT per frame. */
@@ -71,6 +62,9 @@ export function speechMfcc(samples: Float32Array, settings: MfccSettings): Flagg
   const parts = [stage.push(samples), stage.finish()];
   return {
     features: joinRows(parts.map((part) => part.features)),
-    isSpeech: joinFlags(parts.map((part) => part.isSpeech)),
+    isSpeech: join(
+      Uint8Array,
+      parts.map((part) => part.isSpeech),
+    ),
   };
 }
