@@ -69,7 +69,7 @@ export function addEvaluateCommand(program: Command): void {
         REPORT_FORMATS,
       ),
     )
-    .addOption(new Option('--json', 'short for --format json').implies({ format: 'json' }))
+    .addOption(new Option('--json', 'short for --format json').conflicts('format'))
     .option('-o, --output <file>', 'write to this file', nonEmpty)
 
     .optionsGroup('Method:')

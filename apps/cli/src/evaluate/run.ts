@@ -93,15 +93,17 @@ function modeOf(input: string, flags: EvaluateFlags): Mode {
 }
 
 function plainText(evaluation: Evaluation): string {
-  const { headline, tables } = summarize(evaluation);
-  const blocks = tables.map(({ rows, note }) => table(rows) + (note ? `${note}\n` : ''));
+  const { headline, tables, details = [] } = summarize(evaluation);
+  const blocks = [...tables, ...details].map(
+    ({ rows, note }) => table(rows) + (note ? `${note}\n` : ''),
+  );
   return [`${headline}\n`, ...blocks].join('\n');
 }
 
 function render(
   evaluation: Evaluation,
   input: string,
-  { format, output = '' }: EvaluateFlags,
+  { json, format = json ? 'json' : undefined, output = '' }: EvaluateFlags,
 ): string {
   switch (format ?? REPORT_FORMATS.find((name) => output.toLowerCase().endsWith(`.${name}`))) {
     case 'json':

@@ -1,4 +1,4 @@
-import { joinRows, readAudio, WORKING_RATE } from '@whospoke/dsp';
+import { joinSamples, readAudio, WORKING_RATE } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
 import { groupBy, type CorpusEntry } from '../corpus/entry.js';
 import { describeError } from '../errors.js';
@@ -38,7 +38,7 @@ export async function* piecesOf(
   let wanted = samplesIn(firstSeconds);
   for await (let chunk of chunks) {
     while (chunk.length >= wanted) {
-      yield joined([...parts, chunk.subarray(0, wanted)]);
+      yield joinSamples([...parts, chunk.subarray(0, wanted)]);
       chunk = chunk.subarray(wanted);
       parts = [];
       wanted = samplesIn(seconds);
@@ -46,7 +46,7 @@ export async function* piecesOf(
     if (chunk.length > 0) parts.push(chunk);
     wanted -= chunk.length;
   }
-  if (parts.length > 0) yield joined(parts);
+  if (parts.length > 0) yield joinSamples(parts);
 }
 
 /** Reads no further than `seconds`. */
@@ -59,6 +59,3 @@ export async function openingOf(
 }
 
 export const samplesIn = (seconds: number): number => Math.round(seconds * WORKING_RATE);
-
-const joined = (parts: readonly Float32Array[]): Float32Array =>
-  joinRows(parts.map((data) => ({ rows: data.length, columns: 1, data }))).data;

@@ -60,7 +60,7 @@ function bySpeaker(turns: readonly Turn[]): Span[][] {
   );
 }
 
-/** Cuts the scored time wherever somebody starts or stops. */
+/** Cuts the scored speech wherever somebody starts or stops. */
 function* stretchesOf(
   reference: readonly Span[][],
   system: readonly Span[][],
@@ -90,7 +90,7 @@ function* stretchesOf(
     const seconds = (changes[index + 1]?.time ?? time) - time;
     const isScored =
       collars.size === 0 && (!spans || listed.size > 0) && REGION_RULES[regions](speaking.size);
-    if (seconds > 0 && isScored)
+    if (seconds > 0 && isScored && speaking.size + heard.size > 0)
       yield { seconds, reference: [...speaking.keys()], system: [...heard.keys()] };
   }
 }

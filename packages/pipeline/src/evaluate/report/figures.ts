@@ -2,7 +2,6 @@ import { seriesColor } from '../../charts/colors.js';
 import { percent } from '../../formats/text.js';
 import type { CorpusFigures } from '../corpus.js';
 import type { RecordingError } from '../diarization.js';
-import type { Histogram } from '../metrics/detection.js';
 import type { TrialEvaluation } from '../trials.js';
 import { Plot, roundTicks, type Axis, type Point } from './plot.js';
 
@@ -54,10 +53,11 @@ export function detFigure(methods: TrialEvaluation['methods']): Figure {
   };
 }
 
-export function histogramFigure(
-  method: string,
-  { from, to, targets, nontargets }: Histogram,
-): Figure {
+export function histogramFigure({
+  method,
+  verification,
+}: TrialEvaluation['methods'][number]): Figure {
+  const { from, to, targets, nontargets } = verification.histogram;
   const tallest = Math.max(...targets, ...nontargets);
   const plot = new Plot(
     linearAxis('Score', from, to),
@@ -134,21 +134,19 @@ export function errorPartsFigure(recordings: readonly RecordingError[]): Figure 
     ['falseAlarm', 'false alarm'],
     ['confusion', 'confusion'],
   ] as const;
-  const top = 1.05 * recordings.reduce((most, { der }) => Math.max(most, der ?? 0), 0.01);
+  const totals = recordings.map(
+    ({ missed, falseAlarm, confusion }) => missed + falseAlarm + confusion,
+  );
+  const top = 1.05 * totals.reduce((most, seconds) => Math.max(most, seconds), 1);
   const plot = new Plot(
     numberedAxis('Recording, in the order of the table', recordings.length),
-    linearAxis('DER', 0, top, shortPercent),
+    linearAxis('Seconds in error', 0, top),
   );
   const bars = recordings.flatMap((one, i) => {
     let base = 0;
     return parts.map(([part, label], p) => {
-      const share = one.speech > 0 ? one[part] / one.speech : 0;
-      return plot.bar(
-        [i + 0.6, base],
-        [i + 1.4, (base += share)],
-        seriesColor(p),
-        `${one.recording}: ${percent(share)} ${label}`,
-      );
+      const tooltip = `${one.recording}: ${one[part].toFixed(1)} s ${label}`;
+      return plot.bar([i + 0.6, base], [i + 1.4, (base += one[part])], seriesColor(p), tooltip);
     });
   });
   return {

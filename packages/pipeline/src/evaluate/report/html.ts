@@ -20,25 +20,26 @@ const STYLE = `
 section .muted { margin-top: 0.5rem; font-size: 0.85rem; }
 thead th:first-child { color: var(--text); font-size: 1rem; font-weight: 700; }
 tr > :first-child { min-width: 9rem; padding-left: 0; }
+.number { white-space: normal; overflow-wrap: normal; }
 .key { margin-right: 1rem; white-space: nowrap; }
 .key i { display: inline-block; width: 0.8em; height: 0.8em; margin-right: 0.35em; border-radius: 2px; }
 `;
 
-/** The figures in groups, each of which starts a new row of the page. */
-function figuresOf(evaluation: Evaluation): Figure[][] {
-  if (evaluation.kind === 'diarization') return [[errorPartsFigure(evaluation.recordings)]];
+function figuresOf(evaluation: Evaluation): Figure[] {
+  if (evaluation.kind === 'diarization') return [errorPartsFigure(evaluation.recordings)];
   const det = detFigure(evaluation.methods);
-  const histograms = evaluation.methods.map(({ method, verification }) =>
-    histogramFigure(method, verification.histogram),
-  );
-  if (evaluation.kind === 'trials') return [[det, ...histograms]];
+  if (evaluation.kind === 'trials') return [det, ...evaluation.methods.map(histogramFigure)];
   const { methods, speakers } = evaluation;
-  const clusters = methods.flatMap(({ clusters }, m) =>
-    clusters ? [clusterFigure(speakers, clusters, seriesColor(m))] : [],
-  );
   return [
-    [det, speakerCountFigure(methods), ...histograms, ...clusters],
-    methods.map(({ method, identification }) => confusionFigure(method, identification)),
+    det,
+    speakerCountFigure(methods),
+    ...methods.flatMap((figures) => [
+      histogramFigure(figures),
+      confusionFigure(figures.method, figures.identification),
+    ]),
+    ...methods.flatMap(({ clusters }, m) =>
+      clusters ? [clusterFigure(speakers, clusters, seriesColor(m))] : [],
+    ),
   ];
 }
 
@@ -65,14 +66,19 @@ function figureHtml({ title, svg, legend = [], note }: Figure): string {
 
 /** A report in one file, which runs no script and loads nothing. */
 export function htmlReport(evaluation: Evaluation, title: string): string {
-  const { headline, tables } = summarize(evaluation);
+  const { headline, tables, details = [] } = summarize(evaluation);
+  const [main, ...others] = tables;
   const leftOut = evaluation.failures.map(
     (failure) => `<li>${escapeHtml(failureText(failure))}</li>`,
   );
   const body = [
     noteHtml(headline),
-    cards(tables.map(tableHtml)),
-    ...figuresOf(evaluation).map((group) => cards(group.map(figureHtml))),
+    cards([tableHtml(main)]),
+    cards([
+      ...others.map(tableHtml),
+      ...figuresOf(evaluation).map(figureHtml),
+      ...details.map(tableHtml),
+    ]),
     ...(leftOut.length > 0
       ? [`<section><h2>Left out</h2><ul>${leftOut.join('')}</ul></section>`]
       : []),

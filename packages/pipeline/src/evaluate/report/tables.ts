@@ -19,6 +19,8 @@ export interface Table {
 export interface Summary {
   readonly headline: string;
   readonly tables: readonly Table[];
+  /** For after the charts. */
+  readonly details?: readonly Table[];
 }
 
 const SOURCE_LABELS: Record<ClipSource, string> = {
@@ -39,7 +41,7 @@ const CONFUSIONS_LISTED = 5;
 const count = (value: number): string => value.toLocaleString('en');
 const rate = (share: number): string => `${(100 * share).toFixed(2)}%`;
 const withInterval = ({ accuracy, interval }: Accuracy): string =>
-  `${percent(accuracy)} (${interval.map((end) => (100 * end).toFixed(1)).join('-')})`;
+  `${percent(accuracy)} (${interval.map((end) => (100 * end).toFixed(1)).join('–')})`;
 
 /** One column per method. `rowsOf` gives a method's labels and values. */
 function byMethod<Figures extends { readonly method: string }>(
@@ -68,7 +70,7 @@ function identificationTable({ methods }: CorpusEvaluation): Table {
     ...identification.bySpeakerCount
       .filter(({ speakers }) => speakers >= 10 && speakers < identification.bySpeaker.length)
       .map(({ speakers, accuracy }) => [
-        `Among ${count(speakers)} of the speakers`,
+        `All clips, among ${count(speakers)} speakers`,
         percent(accuracy),
       ]),
   ];
@@ -173,8 +175,8 @@ export function summarize(evaluation: Evaluation): Summary {
           identificationTable(evaluation),
           openSetTable(evaluation),
           verificationTable(methods),
-          ...confusionTables(evaluation),
         ],
+        details: confusionTables(evaluation),
       };
     }
     case 'trials':
