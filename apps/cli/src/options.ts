@@ -7,7 +7,7 @@ import {
   type MethodSettings,
 } from '@whospoke/pipeline';
 import { Option, type Command } from 'commander';
-import { nameList, nonEmpty, positiveInteger, probability } from './values.js';
+import { inputFile, nameList, nonEmpty, positiveInteger, probability } from './values.js';
 
 export const DEFAULT_DB = process.env.WHOSPOKE_DB || 'whospoke.db';
 
@@ -44,7 +44,7 @@ export function methodOption(): Option {
 
 export function addMethodSettings(command: Command): Command {
   return command
-    .option('--background <file>', 'ubm: a background model of your own')
+    .option('--background <file>', 'ubm: a background model of your own', inputFile)
     .option('--components <n>', 'gmm: Gaussians per speaker; hc-gmm: the most', positiveInteger)
     .addOption(
       new Option('--covariance <kind>', 'gmm, hc-gmm: shape of each Gaussian').choices([

@@ -6,6 +6,8 @@ import { isAudioName } from '@whospoke/pipeline/corpus';
 import { DEFAULT_DB } from './options.js';
 import { print, systemReason } from './terminal.js';
 
+/** These may lead to a file that the shell has open, which must not be replaced. */
+const STANDARD_OUTPUT = ['-', '/dev/stdout', '/dev/fd/1'];
 const SQLITE_SUFFIXES = ['', '-wal', '-shm', '-journal'];
 
 const refusal = (path: string, reason: string): WhospokeError =>
@@ -30,7 +32,7 @@ export async function checkOutputs(
   const stores = await identify(
     [db, DEFAULT_DB].flatMap((path) => SQLITE_SUFFIXES.map((end) => path + end)),
   );
-  for (const path of outputs) {
+  for (const path of outputs.filter((output) => !STANDARD_OUTPUT.includes(output))) {
     const identity = await identityOf(path);
     if (stores.has(identity)) throw refusal(path, 'it is the store of voices');
     if (read.has(identity)) throw refusal(path, 'it is one of the inputs');
@@ -49,6 +51,10 @@ export async function replaceFile(
   data: string | AsyncIterable<Uint8Array>,
   mode?: number,
 ): Promise<void> {
+  if (STANDARD_OUTPUT.includes(path)) {
+    for await (const chunk of typeof data === 'string' ? [data] : data) await print(chunk);
+    return;
+  }
   const existing = await stat(path).catch(() => undefined);
   if (existing && !existing.isFile()) return writeFile(path, data); // A pipe or a device.
   const target = existing ? await realpath(path) : path;

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { parseSeconds } from '@whospoke/pipeline/corpus';
 import { InvalidArgumentError } from 'commander';
 
@@ -30,4 +31,9 @@ export function nameList(text: string, earlier: readonly string[] = []): string[
 export function nonEmpty(text: string): string {
   if (text !== '') return text;
   throw new InvalidArgumentError('It is empty.');
+}
+
+export function inputFile(path: string): string {
+  if (!statSync(path).isDirectory()) return path;
+  throw new InvalidArgumentError('It is a folder.');
 }

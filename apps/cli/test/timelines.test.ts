@@ -1,4 +1,4 @@
-import { existsSync, linkSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, linkSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { encodeWav } from '@whospoke/pipeline';
 import { beforeAll, describe, expect, it } from 'vitest';
 import {
@@ -107,6 +107,13 @@ describe('track', () => {
     expect(refused('diarize', input, '-o', 'whospoke.db-wal')).toMatch(/the store/);
     expect(refused('track', '-o', input, 'team call.wav')).toMatch(/audio/);
     expect(readFileSync(scratch(input))).toEqual(readFileSync(clip('awb')));
+  });
+
+  it('adds to a log that standard output leads to, and does not replace it', () => {
+    const log = openSync(scratch(save('log.txt', 'earlier\n')), 'a');
+    run(['track', clip('awb'), '-o', '/dev/stdout'], { stdio: ['ignore', log, 'pipe'] });
+    closeSync(log);
+    expect(textOf('log.txt')).toMatch(/^earlier\n.* awb\n/);
   });
 
   it('leaves an earlier output as it was when it fails', () => {

@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { createReadStream, statSync } from 'node:fs';
 import type { Store } from '@whospoke/pipeline';
 import { openStore } from '@whospoke/pipeline/node';
 import type { Command } from 'commander';
@@ -6,6 +6,7 @@ import { dbOption, examples, methodOption } from '../options.js';
 import { checkOutputs, replaceFile } from '../output-file.js';
 import { startProgress } from '../progress.js';
 import { counted, jsonLine, print, secondsText, table, tell } from '../terminal.js';
+import { inputFile } from '../values.js';
 
 const OWNER_ONLY = 0o600;
 
@@ -72,15 +73,13 @@ async function exportVoices(db: string, file: string): Promise<void> {
   tell(`Wrote ${file}. It holds recordings of people's voices, so keep it private.`);
 }
 
-async function* withProgress(
-  chunks: AsyncIterable<Uint8Array>,
-  size: number,
-): AsyncGenerator<Uint8Array> {
+async function* readWithProgress(file: string): AsyncGenerator<Uint8Array> {
+  const { size } = statSync(file);
+  const stream = createReadStream(file);
   const progress = startProgress('Importing', 1);
   try {
-    let done = 0;
-    for await (const chunk of chunks) {
-      progress.update(Math.min(1, (done += chunk.length) / size));
+    for await (const chunk of stream) {
+      progress.update(Math.min(1, stream.bytesRead / size));
       yield chunk;
     }
   } finally {
@@ -89,14 +88,11 @@ async function* withProgress(
 }
 
 async function importVoices(db: string, file: string): Promise<void> {
-  // Opened first, so that a mistyped name leaves no empty store behind.
-  const handle = await open(file);
-  const { size } = await handle.stat();
   const { speakers, recordings } = await withStore(
     db,
-    (store) => store.import(withProgress(handle.createReadStream(), size)),
+    (store) => store.import(readWithProgress(file)),
     { create: true },
-  ).finally(() => handle.close());
+  );
   tell(`Imported ${counted(speakers, 'speaker')} and ${counted(recordings, 'new recording')}.`);
 }
 
@@ -145,7 +141,8 @@ export function addSpeakersCommand(program: Command): void {
     .description("write everyone's recordings to one file")
     .action((file: string) => exportVoices(db(), file));
   speakers
-    .command('import <file>')
+    .command('import')
+    .argument('<file>', 'a file from speakers export', inputFile)
     .description('add the people in an exported file')
     .action((file: string) => importVoices(db(), file));
 }

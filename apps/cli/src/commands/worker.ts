@@ -1,18 +1,21 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { dbOption, examples, jobsOption } from '../options.js';
+import { dbOption, examples, jobsOption, methodSettings } from '../options.js';
 import { tell, warn } from '../terminal.js';
+import { inputFile } from '../values.js';
 
 interface WorkerFlags {
   readonly db: string;
   readonly jobs?: number;
+  readonly background?: string;
 }
 
-async function work({ db, jobs }: WorkerFlags): Promise<void> {
+async function work({ db, jobs, background }: WorkerFlags): Promise<void> {
   const { startWorker } = await import('@whospoke/pipeline/queue');
   const worker = await startWorker({
     db,
     threads: jobs,
+    background: (await methodSettings({ background })).background,
     onJob: ({ kind, error }) => tell(error ? `${kind} failed: ${error.message}` : `${kind} done`),
     onError: ({ message }) => warn(message),
   });
@@ -33,6 +36,7 @@ export function addWorkerCommand(program: Command): void {
     )
     .addOption(dbOption())
     .addOption(jobsOption())
+    .option('--background <file>', 'the background model of batches that name one', inputFile)
     .addHelpText(
       'after',
       examples(
