@@ -1,7 +1,7 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
-import { WhospokeError } from '@whospoke/pipeline';
+import { loadMethod, WhospokeError } from '@whospoke/pipeline';
 import { openStore, WorkerPool } from '@whospoke/pipeline/node';
 import type { Logger } from 'pino';
 import { createApp } from './app.js';
@@ -21,7 +21,10 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
   const { db, host, port, method, background, threads } = settings;
   checkExposure(settings);
   const store = await openStore(db, { create: true });
-  const pool = new WorkerPool({ db, method, settings: { background }, threads });
+  // A store or model that cannot be used should stop the start, rather than each request.
+  await store.revision();
+  if (background) await loadMethod(method, { background });
+  const pool = new WorkerPool({ db, create: true, method, settings: { background }, threads });
   const jobs = new Capacity(settings.maxJobs, 'uploads');
   const streams = new Capacity(settings.maxStreams, 'live streams');
   const uploads = new Uploads(jobs, settings.maxMegabytes);

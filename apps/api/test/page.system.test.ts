@@ -112,6 +112,8 @@ test('a first visit tries the demo, names a stranger, chooses who takes part and
   await button(page, 'Try the demo voices').press('Enter');
   await eventually(() => voicesHeard(page)).toEqual(['Unknown voice', 'awb', 'rms', 'slt']);
 
+  await openRecording(page, 'conversation.opus', 'clips/kal.opus');
+  await page.getByRole('heading', { name: 'talk.wav' }).waitFor();
   await button(page, 'Name').first().click();
   await submit(page, 'Name', 'kal');
   await eventually(() => voicesHeard(page)).toEqual(['awb', 'kal', 'rms', 'slt']);
@@ -120,7 +122,7 @@ test('a first visit tries the demo, names a stranger, chooses who takes part and
   expect(downloads).toHaveLength(TIMELINE_FORMATS.length);
   for (const format of downloads) {
     const [download] = await Promise.all([page.waitForEvent('download'), format.click()]);
-    expect(download.suggestedFilename()).toMatch(/^conversation\./);
+    expect(download.suggestedFilename()).toMatch(/^talk\./);
     expect(readFileSync(await download.path(), 'utf8')).toContain('kal');
   }
 
@@ -187,8 +189,16 @@ test('a refused microphone, a bad file and a lost server are each explained', as
   await page.locator('input[type=file]').setInputFiles(demoPath('conversation.rttm'));
   await eventually(alerts).toMatch(/not audio/i);
 
+  const buffer = Buffer.from(await wavOf('clips/awb.opus')).subarray(0, -20_000);
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'cut.wav', mimeType: 'audio/wav', buffer });
+  await button(page, 'Use the readable part').click();
+  await eventually(() => voicesHeard(page)).toEqual(['awb']);
+
   server.child.kill();
   await server.exited;
-  await button(page, 'Try again').click();
+  await page.getByLabel('Method').selectOption('markov');
   await eventually(alerts).toContain('The server does not answer');
+  expect(await voicesHeard(page)).toEqual(['awb']);
 });

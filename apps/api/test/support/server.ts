@@ -32,7 +32,10 @@ export async function startServer(flags: string[] = [], key?: string) {
   const exited = once(child, 'close').then(([code]) => code);
   const lines = createInterface(child.stdout);
   const logs: Record<string, unknown>[] = [];
-  lines.on('line', (line) => logs.push(JSON.parse(line)));
+  lines.on('line', (line) => {
+    if (line.includes('"status":500')) console.error(line);
+    logs.push(JSON.parse(line));
+  });
   await Promise.race([once(lines, 'line'), exited]);
   if (logs.length === 0) throw new Error('The server did not start.');
   const url = logs[0].url as string;

@@ -90,14 +90,18 @@ export const api = {
   enroll(name: string, files: readonly File[], spans?: readonly Span[]): Promise<Enrollment> {
     const body = new FormData();
     for (const file of files) body.append('audio', file);
-    const range = spans?.map(({ start, end }) => `${start}-${end}`);
-    return json('POST', urlOf(`${speakerPath(name)}/recordings`, { range }), { body });
+    // Spans come from a timeline, so their audio has been read once, whatever follows it.
+    const query = spans && {
+      range: spans.map(({ start, end }) => `${start}-${end}`),
+      allowDamaged: true,
+    };
+    return json('POST', urlOf(`${speakerPath(name)}/recordings`, query), { body });
   },
 
   timeline: (
     kind: 'track' | 'diarize',
     body: File,
-    choices: TrackChoices,
+    choices: TrackChoices & { allowDamaged: boolean },
     signal: AbortSignal,
   ): Promise<DrawnTimeline> =>
     json('POST', urlOf(kind, { ...choices, waveform: true }), { body, signal }),

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { api, type DrawnTimeline, type SpeakerSummary } from '../api.js';
+import { api, type ApiError, type DrawnTimeline, type SpeakerSummary } from '../api.js';
 import type { Plan } from '../choices.js';
 import { Busy, Notice } from '../ui/feedback.js';
 import { Findings } from './findings.js';
@@ -26,18 +26,25 @@ export function Analysis({
   onCancel,
   ...given
 }: Props): VNode {
-  const question = JSON.stringify(plan);
-  const [answer, setAnswer] = useState<
-    { question: string; timeline?: DrawnTimeline; error?: string } | undefined
-  >(given.timeline && { question, timeline: given.timeline });
-  const isBusy = answer?.question !== question;
+  const [allowDamaged, setAllowDamaged] = useState(false);
+  const question = JSON.stringify([plan, allowDamaged]);
+  const [timeline, setTimeline] = useState(given.timeline);
+  /** A failure or a cancellation settles a question too, and leaves the last timeline on show. */
+  const [settled, setSettled] = useState<{ question?: string; error?: ApiError }>(
+    timeline ? { question } : {},
+  );
+  const isBusy = settled.question !== question;
+  const error = isBusy ? undefined : settled.error;
 
   useEffect(() => {
     if (!isBusy) return;
     const request = new AbortController();
-    api.timeline(plan.kind, file, plan.query, request.signal).then(
-      (timeline) => setAnswer({ question, timeline }),
-      (error: Error) => request.signal.aborted || setAnswer({ question, error: error.message }),
+    api.timeline(plan.kind, file, { ...plan.query, allowDamaged }, request.signal).then(
+      (found) => {
+        setTimeline(found);
+        setSettled({ question });
+      },
+      (error: ApiError) => request.signal.aborted || setSettled({ question, error }),
     );
     return () => request.abort();
   }, [question, isBusy]);
@@ -49,24 +56,26 @@ export function Analysis({
         {actions}
       </header>
       {isBusy && (
-        <div class={answer?.timeline ? 'floating card row' : 'well invitation stack'}>
+        <div class={timeline ? 'floating card row' : 'well invitation stack'}>
           <Busy>Finding out who spoke when…</Busy>
-          <button onClick={onCancel}>Cancel</button>
+          <button onClick={timeline ? () => setSettled({ question }) : onCancel}>Cancel</button>
         </div>
       )}
-      {!isBusy && answer.error && (
+      {error?.code === 'damaged-audio' && !allowDamaged ? (
         <Notice>
-          {answer.error} <button onClick={() => setAnswer(undefined)}>Try again</button>
+          This file is damaged or cut off.{' '}
+          <button onClick={() => setAllowDamaged(true)}>Use the readable part</button>
         </Notice>
+      ) : (
+        error && (
+          <Notice>
+            {error.message} <button onClick={() => setSettled({})}>Try again</button>
+          </Notice>
+        )
       )}
-      {answer?.timeline && (
+      {timeline && (
         <div class="stack" aria-busy={isBusy}>
-          <Findings
-            file={file}
-            timeline={answer.timeline}
-            enrolled={enrolled}
-            onEnrolled={onEnrolled}
-          />
+          <Findings file={file} timeline={timeline} enrolled={enrolled} onEnrolled={onEnrolled} />
         </div>
       )}
     </>

@@ -18,7 +18,10 @@ interface Props {
   onNewVoice(): void;
 }
 
-type Source = 'microphone' | { readonly file: File; readonly timeline?: DrawnTimeline };
+interface Source {
+  readonly file: File;
+  readonly timeline?: DrawnTimeline;
+}
 
 /** The main panel: an invitation, a live session, or what was found in a recording. */
 export function Conversation({
@@ -29,10 +32,12 @@ export function Conversation({
   onNewVoice,
 }: Props): VNode {
   const [source, setSource] = useState<Source>();
+  const [isLive, setLive] = useState(false);
   const [error, setError] = useState<string>();
   const demo = useTask();
 
   function show(next: Source | undefined, failure?: string): void {
+    setLive(false);
     setSource(next);
     setError(failure);
   }
@@ -43,7 +48,7 @@ export function Conversation({
     else show({ file });
   }
   function goLive(): void {
-    if (plan.participants.length > 0) show('microphone');
+    if (plan.participants.length > 0) setLive(true);
     else setError('To go live, enrol a voice and tick it.');
   }
   const tryDemo = (): Promise<void> =>
@@ -53,7 +58,8 @@ export function Conversation({
       show({ file });
     });
 
-  if (source === 'microphone') return <Live query={plan.query} onEnd={show} />;
+  if (isLive)
+    return <Live query={plan.query} onEnd={(heard, failure) => show(heard ?? source, failure)} />;
 
   const actions = (
     <div class="actions">

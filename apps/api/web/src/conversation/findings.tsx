@@ -10,7 +10,7 @@ import { TalkTime, WaveformChart } from './charts.js';
 import { Downloads } from './downloads.js';
 import { NamingDialog } from './naming-dialog.js';
 import { usePlayer } from './player.js';
-import { TurnList } from './turn-list.js';
+import { spanText, TurnList } from './turn-list.js';
 
 interface Props {
   file: File;
@@ -70,15 +70,16 @@ export function Findings({ file, timeline, enrolled, onEnrolled }: Props): VNode
         <TalkTime timeline={timeline} />
         <TurnList
           timeline={timeline}
-          row={(turn, summary) => (
+          controls={(turn, voice) => (
             <>
               <button
-                class="quiet turn"
+                class="turn"
+                title={`Play ${spanText(turn)}`}
                 aria-current={player.isWithin(turn)}
                 onClick={() => player.toggle(turn)}
               >
                 <Icon name={player.isWithin(turn) ? 'pause' : 'play'} />
-                {summary}
+                {voice}
               </button>
               {!names.has(turn.speaker) && (
                 <button class="small" onClick={() => setNaming(turn)}>

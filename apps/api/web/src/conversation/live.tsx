@@ -1,13 +1,17 @@
 import { speakerColors } from '@whospoke/pipeline/charts';
 import { clockTime } from '@whospoke/pipeline/formats';
 import type { VNode } from 'preact';
-import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { useEffect, useReducer, useState } from 'preact/hooks';
 import type { DrawnTimeline, TrackChoices } from '../api.js';
-import { LevelMeter } from '../ui/feedback.js';
+import { LevelMeter, Notice } from '../ui/feedback.js';
+import { takeFocus } from '../ui/hooks.js';
 import { Icon } from '../ui/icon.js';
 import { TalkTime, Voice, WaveformChart } from './charts.js';
 import { LiveStream } from './live-stream.js';
 import { TurnList } from './turn-list.js';
+
+/** At first the waveform grows into an empty strip, instead of shrinking with every word. */
+const MIN_SHOWN_SECONDS = 30;
 
 interface Props {
   query: TrackChoices;
@@ -18,7 +22,7 @@ interface Props {
 export function Live({ query, onEnd }: Props): VNode {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const [stream] = useState(() => new LiveStream(redraw));
-  const stopButton = useRef<HTMLButtonElement>(null);
+  const [firstQuery] = useState(query);
   const { take, current } = stream;
 
   useEffect(() => {
@@ -34,7 +38,7 @@ export function Live({ query, onEnd }: Props): VNode {
       () => end(),
       (error: Error) => end(error.message),
     );
-    stopButton.current?.focus();
+
     return () => stream.stop();
   }, []);
 
@@ -45,10 +49,13 @@ export function Live({ query, onEnd }: Props): VNode {
       <header class="row">
         <h2 class="on-air">Live</h2>
         <span class="time grow">{clockTime(take.seconds, 0)}</span>
-        <button ref={stopButton} class="primary" onClick={() => stream.stop()}>
+        <button ref={takeFocus} class="primary" onClick={() => stream.stop()}>
           <Icon name="stop" /> Stop
         </button>
       </header>
+      {JSON.stringify(query) !== JSON.stringify(firstQuery) && (
+        <Notice tone="warning">Your new choices apply the next time you go live.</Notice>
+      )}
       <section class="card stack" aria-label="Timeline">
         <div class="row">
           <p class="now grow" role="status" aria-label="Speaking now">
@@ -60,15 +67,13 @@ export function Live({ query, onEnd }: Props): VNode {
           </p>
           <LevelMeter level={take.level} />
         </div>
-        <WaveformChart timeline={timeline} />
+        <WaveformChart
+          timeline={{ ...timeline, duration: Math.max(timeline.duration, MIN_SHOWN_SECONDS) }}
+        />
       </section>
       <div class="columns">
         <TalkTime timeline={timeline} />
-        <TurnList
-          timeline={timeline}
-          newestFirst
-          row={(_turn, summary) => <div class="turn">{summary}</div>}
-        />
+        <TurnList timeline={timeline} newestFirst />
       </div>
     </div>
   );

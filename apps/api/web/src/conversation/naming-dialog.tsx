@@ -38,7 +38,10 @@ export function NamingDialog({ file, turns, picked, player, onEnrolled, onClose 
 
   return (
     <Dialog title="Name this voice" onClose={onClose}>
-      <p class="muted">The ticked turns are enrolled. Untick any in which someone else speaks.</p>
+      <p class="muted">
+        The ticked turns are enrolled. Untick any in which someone else speaks. A name that is
+        enrolled already gains a recording.
+      </p>
       <ul class="rows">
         {offered.map((turn) => (
           <li key={turn.start}>

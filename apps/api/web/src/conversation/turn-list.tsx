@@ -9,29 +9,27 @@ export const spanText = ({ start, end }: Span): string => `${clockTime(start)} â
 interface Props {
   timeline: Timeline;
   newestFirst?: boolean;
-  /** Wraps the name and times of a turn in whatever can be done with it. */
-  row(turn: Turn, summary: VNode): ComponentChildren;
+  /** Wraps a turn's voice in whatever can be done with the turn. */
+  controls?(turn: Turn, voice: VNode): ComponentChildren;
 }
 
-export function TurnList({ timeline, newestFirst, row }: Props): VNode {
+export function TurnList({ timeline, newestFirst, controls }: Props): VNode {
   const colorOf = speakerColors(timeline);
   const turns = newestFirst ? timeline.turns.toReversed() : timeline.turns;
   return (
     <section class="card stack" aria-label="Turns">
       <h3>Turns</h3>
-      {turns.length === 0 && <p class="muted">There are none.</p>}
+      {turns.length === 0 && <p class="muted">None so far.</p>}
       <ol class="turns">
-        {turns.map((turn) => (
-          <li key={turn.start}>
-            {row(
-              turn,
-              <>
-                <Voice speaker={turn.speaker} color={colorOf(turn.speaker)} />
-                <span class="time">{spanText(turn)}</span>
-              </>,
-            )}
-          </li>
-        ))}
+        {turns.map((turn) => {
+          const voice = <Voice speaker={turn.speaker} color={colorOf(turn.speaker)} />;
+          return (
+            <li key={turn.start}>
+              {controls?.(turn, voice) ?? voice}
+              <span class="time">{spanText(turn)}</span>
+            </li>
+          );
+        })}
       </ol>
     </section>
   );

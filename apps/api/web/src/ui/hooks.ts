@@ -28,3 +28,8 @@ export function useObjectUrl(blob: Blob): string {
   useEffect(() => () => URL.revokeObjectURL(url), [url]);
   return url;
 }
+
+/** As a `ref`: keeps the keyboard's place when one control replaces another. */
+export function takeFocus(element: HTMLElement | null): void {
+  element?.focus();
+}

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { api, type Enrollment } from '../api.js';
 import { Busy, Notice } from '../ui/feedback.js';
 import { DropZone, FileButton } from '../ui/files.js';
-import { useTask } from '../ui/hooks.js';
+import { takeFocus, useTask } from '../ui/hooks.js';
 import { Icon } from '../ui/icon.js';
 import { EnrollmentNotices } from './enrollment-notices.js';
 import { Recorder } from './recorder.js';
@@ -56,7 +56,12 @@ export function AddSpeech({ name, savedSeconds, onAdded }: Props): VNode {
         ) : (
           <>
             <div class="actions">
-              <button class="primary" onClick={() => run(async () => setRecording(true))}>
+              <button
+                ref={takeFocus}
+                autofocus
+                class="primary"
+                onClick={() => run(async () => setRecording(true))}
+              >
                 <Icon name="microphone" /> Record
               </button>
               <FileButton multiple onFiles={add}>

@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { api, type Speaker, type SpeakerSummary } from '../api.js';
 import { Dialog } from '../ui/dialog.js';
 import { Notice } from '../ui/feedback.js';
-import { useTask } from '../ui/hooks.js';
+import { takeFocus, useTask } from '../ui/hooks.js';
 import { TextForm } from '../ui/text-form.js';
 import { AddSpeech } from './add-speech.js';
 import { RecordingList } from './recording-list.js';
@@ -88,7 +88,7 @@ function Profile({ name, enrolled, onName, onChange, onClose }: Required<Props>)
       return (
         <div class="actions" key="confirm" role="alertdialog" aria-label={erasure.question}>
           <span class="grow">{erasure.question}</span>
-          <button ref={focus} onClick={() => setErasure(undefined)}>
+          <button ref={takeFocus} onClick={() => setErasure(undefined)}>
             Keep
           </button>
           <button class="primary danger" onClick={confirm}>
@@ -120,8 +120,4 @@ function Profile({ name, enrolled, onName, onChange, onClose }: Required<Props>)
       <footer>{footer()}</footer>
     </>
   );
-}
-
-function focus(element: HTMLElement | null): void {
-  element?.focus();
 }

@@ -1,10 +1,11 @@
 import { MIN_ENROLLMENT_SECONDS, SpeechMeter } from '@whospoke/pipeline';
 import { clockTime } from '@whospoke/pipeline/formats';
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { listen } from '../audio/microphone.js';
 import { Take } from '../audio/take.js';
 import { LevelMeter } from '../ui/feedback.js';
+import { takeFocus } from '../ui/hooks.js';
 import { Icon } from '../ui/icon.js';
 import { SpeechProgress } from './speech-progress.js';
 
@@ -20,7 +21,6 @@ interface Props {
 export function Recorder({ savedSeconds, onSave, onDiscard, onFailure }: Props): VNode {
   const [take] = useState(() => new Take());
   const [heard, setHeard] = useState<{ speechSeconds: number }>();
-  const saveButton = useRef<HTMLButtonElement>(null);
 
   useEffect(() => {
     const stop = new AbortController();
@@ -30,7 +30,7 @@ export function Recorder({ savedSeconds, onSave, onDiscard, onFailure }: Props):
       speech.push(samples);
       setHeard({ speechSeconds: speech.seconds });
     }, stop.signal).catch(onFailure);
-    saveButton.current?.focus();
+
     return () => stop.abort();
   }, []);
 
@@ -50,7 +50,7 @@ export function Recorder({ savedSeconds, onSave, onDiscard, onFailure }: Props):
         <p class="muted fine">Talk as you usually do, about anything, with nobody else speaking.</p>
         <div class="actions">
           <button
-            ref={saveButton}
+            ref={takeFocus}
             class="primary"
             aria-disabled={!canSave}
             onClick={async () => canSave && onSave(await take.file('Microphone'))}
