@@ -29,8 +29,9 @@ describe('evaluate on a corpus', () => {
       '3',
     );
     expect({ speakers, clips }).toEqual({ speakers: VOICES, clips: 9 });
-    for (const { identification, verification } of methods) {
+    for (const { identification, openSet, verification } of methods) {
       expect(identification.accuracy).toBe(1);
+      expect(openSet.suggested).toMatchObject({ falseAccepts: 0, misses: 0 });
       expect(verification).toMatchObject({ targets: 9, nontargets: 18 });
     }
     expect(methods.map(({ clusters }) => clusters?.length)).toEqual([undefined, 3, undefined]);
@@ -47,8 +48,18 @@ describe('evaluate on a corpus', () => {
         copy(demo(`voices/${name}/${take}.opus`), `swapped/${name}/first/${take}.opus`);
       copy(clip(other), `swapped/${name}/second/1.opus`);
     }
-    const [{ identification, bySource }] = evaluate('swapped', '--enroll-seconds', '8').methods;
+    const [{ identification, bySource, openSet }] = evaluate(
+      'swapped',
+      '--enroll-seconds',
+      '8',
+      '--method',
+      'gmm',
+      '--min-confidence',
+      '0.5',
+    ).methods;
     expect(identification.correct).toBe(0);
+    // With its speaker off the list, each clip meets its real owner.
+    expect(openSet.current).toMatchObject({ falseAccepts: 1, misses: 1 });
     expect(bySource.map(({ source }) => source)).toEqual(['other-recording']);
     const [same] = evaluate(
       'swapped',

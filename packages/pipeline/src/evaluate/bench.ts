@@ -86,6 +86,7 @@ export async function openBench(setup: Setup): Promise<Tasks> {
         };
       } catch (error) {
         if (!(error instanceof WhospokeError && error.code === 'too-little-speech')) throw error;
+        // When a voice's only file is bad, that says it all.
         if (failures.length === 0 || sittings.flat().length > 1) {
           failures.push({ subject: name, error: describeError(error) });
         }

@@ -11,7 +11,10 @@ export interface KnownClip {
 function without(result: ScoredAudio, candidate: number): ScoredAudio {
   if (!result.scores) return result;
   const others = (values: Float32Array): Float32Array =>
-    values.filter((_, index) => index !== candidate);
+    values
+      .slice()
+      .copyWithin(candidate, candidate + 1)
+      .subarray(0, -1);
   const { scores, logRatios } = result.scores;
   return { ...result, scores: { scores: others(scores), logRatios: others(logRatios) } };
 }
