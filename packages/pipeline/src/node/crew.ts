@@ -1,7 +1,7 @@
 import { MessageChannel, receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
 import type { Job, Outcome } from './jobs.js';
 import type { RecognizerConfig } from './open.js';
-import type { BatchMessage, BatchTask } from './protocol.js';
+import { JOB_STATE, type BatchMessage, type BatchTask } from './protocol.js';
 import { sharedCell, startThreads } from './threads.js';
 
 /**
@@ -12,6 +12,7 @@ export class Crew {
   /** Finished, and not yet passed on, by index. */
   readonly outcomes = new Map<number, Outcome>();
   readonly #next = sharedCell();
+  readonly #state = sharedCell();
   readonly #helpers: { port: MessagePort; done: Promise<void> }[] = [];
   #failure?: unknown;
   #wake = (): void => {};
@@ -40,7 +41,12 @@ export class Crew {
     while (this.size < size) {
       const { port1: port, port2 } = new MessageChannel();
       const thread = startThreads(this.config, { minThreads: 1, maxThreads: 1 });
-      const task: BatchTask = { jobs: this.jobs, next: this.#next, port: port2 };
+      const task: BatchTask = {
+        jobs: this.jobs,
+        next: this.#next,
+        state: this.#state,
+        port: port2,
+      };
       const done = thread
         .run(task, { name: 'helpWithBatch', transferList: [port2] })
         .catch((error: unknown) => {
@@ -66,9 +72,10 @@ export class Crew {
     return new Promise((resolve) => (this.#wake = resolve));
   }
 
-  /** Lets each helper finish the job in hand, which may be a write to the store. */
+  /** Waits for the helpers to stop, as ending a thread could cut off a write to the store. */
   async dismiss(): Promise<void> {
     Atomics.store(this.#next, 0, this.jobs.length);
+    Atomics.store(this.#state, 0, JOB_STATE.aborted);
     for (const { port, done } of this.#helpers) {
       await done;
       port.close();

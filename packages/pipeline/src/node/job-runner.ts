@@ -31,6 +31,7 @@ export class JobRunner {
   /** Never throws. */
   async run(job: Job, control: JobControl = {}): Promise<Outcome> {
     try {
+      control.signal?.throwIfAborted();
       return { ok: true, value: await perform(await this.recognizer(job), job, control) };
     } catch (error) {
       return { ok: false, error: describeError(error) };

@@ -18,6 +18,8 @@ export interface BatchTask {
   readonly jobs: readonly Job[];
   /** Holds the index of the first job that no thread has taken. */
   readonly next: Int32Array;
+  /** Holds a `JOB_STATE` for all the jobs. */
+  readonly state: Int32Array;
   /** Takes a `BatchMessage` for each job. */
   readonly port: MessagePort;
 }

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { workerData } from 'node:worker_threads';
 import { describeError } from '../errors.js';
-import { JobRunner } from './job-runner.js';
+import { JobRunner, type JobControl } from './job-runner.js';
 import type { Outcome } from './jobs.js';
 import {
   JOB_STATE,
@@ -15,20 +15,25 @@ import {
 
 const runner = new JobRunner(workerData);
 
-export default async function runJob({ job, state }: JobTask): Promise<Outcome> {
+/** Stops a job at its next chunk of audio, once the calling thread has set `state` to aborted. */
+function watching(state: Int32Array): JobControl {
   const controller = new AbortController();
   const onProgress = (): void => {
     if (Atomics.load(state, 0) === JOB_STATE.aborted) controller.abort();
   };
-  if (Atomics.compareExchange(state, 0, JOB_STATE.queued, JOB_STATE.running) !== JOB_STATE.queued) {
-    return { ok: false, error: describeError(AbortSignal.abort().reason) };
-  }
-  return runner.run(job, { signal: controller.signal, onProgress });
+  onProgress();
+  return { signal: controller.signal, onProgress };
 }
 
-export async function helpWithBatch({ jobs, next, port }: BatchTask): Promise<void> {
+export default function runJob({ job, state }: JobTask): Promise<Outcome> {
+  Atomics.compareExchange(state, 0, JOB_STATE.queued, JOB_STATE.running);
+  return runner.run(job, watching(state));
+}
+
+export async function helpWithBatch({ jobs, next, state, port }: BatchTask): Promise<void> {
+  const control = watching(state);
   for (let index; (index = Atomics.add(next, 0, 1)) < jobs.length;) {
-    port.postMessage([index, await runner.run(jobs[index])] satisfies BatchMessage);
+    port.postMessage([index, await runner.run(jobs[index], control)] satisfies BatchMessage);
   }
   await runner.close();
 }

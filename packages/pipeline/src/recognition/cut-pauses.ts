@@ -1,4 +1,4 @@
-import { WORKING_RATE } from '@whospoke/dsp';
+import { WORKING_RATE, joinSamples } from '@whospoke/dsp';
 import { Excerpts } from './excerpts.js';
 import { HOP, SpeechMeter } from './speech-meter.js';
 
@@ -48,8 +48,7 @@ export async function cutPauses(
   judge(meter.finish());
   keepUpTo(Infinity);
 
-  const samples = new Float32Array(maxSeconds * WORKING_RATE - Math.max(room, 0));
-  kept.reduce((at, part) => (samples.set(part, at), at + part.length), 0);
+  const samples = joinSamples(kept);
   const speechSeconds = Math.min(meter.seconds, samples.length / WORKING_RATE);
   return { samples, speechSeconds: Math.floor(speechSeconds * 100) / 100, isTruncated: room < 0 };
 }

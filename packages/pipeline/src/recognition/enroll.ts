@@ -1,7 +1,8 @@
 import { AudioError } from '@whospoke/dsp';
 import { WhospokeError, describeError, type ErrorInfo } from '../errors.js';
 import type { Method } from '../methods/method.js';
-import { fitsOnePerson, speakerIsFull } from '../store/changes.js';
+import { fitsOnePerson } from '../store/changes.js';
+import { speakerIsFull } from '../store/faults.js';
 import { LIMITS, MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from '../store/limits.js';
 import { byCodeUnits } from '../store/names.js';
 import { packSpeech } from '../store/speech.js';

@@ -1,6 +1,5 @@
-import { WhospokeError } from '../errors.js';
 import type { Method } from '../methods/method.js';
-import { speakerNotFound } from '../store/changes.js';
+import { speakerNotFound, storeDamaged } from '../store/faults.js';
 import { speakerName } from '../store/names.js';
 import { oneAtATime } from '../store/one-at-a-time.js';
 import type { Store } from '../store/store.js';
@@ -61,10 +60,7 @@ export class Rosters {
           return await work();
         } catch (error) {
           if (!(error instanceof SnapshotOutdated)) throw error;
-          if (!(await this.#refresh())) {
-            const message = 'The store lacks recordings that it lists. Restore it from a backup.';
-            throw new WhospokeError('store-damaged', message);
-          }
+          if (!(await this.#refresh())) throw storeDamaged();
         }
       }
     });

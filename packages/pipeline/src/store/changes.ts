@@ -1,23 +1,8 @@
 import { WhospokeError } from '../errors.js';
+import { recordingNotFound, speakerIsFull, speakerNotFound } from './faults.js';
 import { LIMITS } from './limits.js';
 import { fingerprintOf, secondsOfPcm } from './speech.js';
 import { EVERYONE, type Recording, type SpeakerRow, type Tables } from './tables.js';
-
-export function speakerNotFound(name: string): WhospokeError {
-  return new WhospokeError('speaker-not-found', `Nobody named "${name}" is enrolled.`);
-}
-
-export function recordingNotFound(name: string): WhospokeError {
-  return new WhospokeError('recording-not-found', `"${name}" has no recording with that id.`);
-}
-
-export function speakerIsFull(name: string): WhospokeError {
-  return new WhospokeError(
-    'limit-exceeded',
-    `"${name}" has no room for more: a store keeps ${LIMITS.speechSecondsPerSpeaker / 60} ` +
-      `minutes of speech and ${LIMITS.recordingsPerSpeaker} recordings per person.`,
-  );
-}
 
 export function fitsOnePerson(recordings: number, bytes: number): boolean {
   return (

@@ -1,4 +1,5 @@
 import { WORKING_RATE } from '@whospoke/dsp';
+import { storeDamaged } from './faults.js';
 
 const FULL_SCALE = 2 ** 15;
 
@@ -46,6 +47,10 @@ export function secondsOfPcm(bytes: number): number {
   return bytes / 2 / WORKING_RATE;
 }
 
+export function isId(text: string): boolean {
+  return /^[0-9a-f]{16}$/.test(text);
+}
+
 const hex = (value: bigint): string => BigInt.asUintN(64, value).toString(16).padStart(16, '0');
 
 /** The first 64 bits of SHA-256, in hexadecimal. */
@@ -56,5 +61,6 @@ export async function digest(bytes: Uint8Array): Promise<string> {
 
 /** Stands for a set of recordings, in whatever order. Fingerprints combine in the same way. */
 export function fingerprintOf(ids: readonly string[]): string {
+  if (!ids.every(isId)) throw storeDamaged();
   return hex(ids.reduce((sum, id) => sum + BigInt(`0x${id}`), 0n));
 }

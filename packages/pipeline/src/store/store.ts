@@ -1,14 +1,9 @@
 import { readArchive, writeArchive, type ArchivedSpeaker } from './archive.js';
-import {
-  addRecordings,
-  findSpeaker,
-  recordingNotFound,
-  removeRecordings,
-  renameSpeaker,
-} from './changes.js';
+import { addRecordings, findSpeaker, removeRecordings, renameSpeaker } from './changes.js';
+import { recordingNotFound } from './faults.js';
 import { WANTED_ENROLLMENT_SECONDS } from './limits.js';
 import { byCodeUnits, speakerName } from './names.js';
-import { unpackSpeech } from './speech.js';
+import { isId, unpackSpeech } from './speech.js';
 import type { ModelRow, Recording, RecordingInfo, SpeakerRow, Tables } from './tables.js';
 
 export interface Progress {
@@ -71,7 +66,7 @@ export abstract class Store {
   audio(name: string, id: string): Promise<Float32Array> {
     return this.read(async (tables) => {
       const { speaker } = await findSpeaker(tables, speakerName(name));
-      const [recording] = /^\w+$/.test(id) ? await tables.speech(speaker, id) : [];
+      const [recording] = isId(id) ? await tables.speech(speaker, id) : [];
       if (!recording) throw recordingNotFound(speaker);
       return unpackSpeech({ pcm: recording.pcm, exponent: 0 });
     });

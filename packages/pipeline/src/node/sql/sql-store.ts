@@ -1,4 +1,5 @@
 import { WhospokeError } from '../../errors.js';
+import { storeDamaged, storeNotFound } from '../../store/faults.js';
 import { MemoryTables } from '../../store/memory-tables.js';
 import { Store } from '../../store/store.js';
 import type { Tables } from '../../store/tables.js';
@@ -59,7 +60,7 @@ export class SqlStore extends Store {
     if (this.#hasSchema) return true;
     if (!(await this.#engine.hasSchema(db))) return false;
     const query = db.selectFrom('whospoke_store').select('format');
-    const { format } = await query.executeTakeFirstOrThrow();
+    const { format } = await query.executeTakeFirstOrThrow(() => storeDamaged());
     if (format > FORMAT) {
       throw new WhospokeError(
         'newer-format',
@@ -77,11 +78,4 @@ export class SqlStore extends Store {
       throw this.#engine.explain(error) ?? error;
     }
   }
-}
-
-export function storeNotFound(location: string): WhospokeError {
-  return new WhospokeError(
-    'store-not-found',
-    `There is no store at ${location}. Enrol someone to create it.`,
-  );
 }

@@ -1,4 +1,5 @@
 import { sql, type Expression } from 'kysely';
+import { storeDamaged } from '../../store/faults.js';
 import type { ModelRow, Recording, RecordingRow, SpeakerRow, Tables } from '../../store/tables.js';
 import type { Engine } from './engine.js';
 import type { Database } from './schema.js';
@@ -21,7 +22,7 @@ export class SqlTables implements Tables {
 
   async revision(): Promise<number> {
     const query = this.db.selectFrom('whospoke_store').select('revision');
-    return (await query.executeTakeFirstOrThrow()).revision;
+    return (await query.executeTakeFirstOrThrow(() => storeDamaged())).revision;
   }
 
   async advanceRevision(): Promise<void> {

@@ -2,12 +2,13 @@ import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
 import { WhospokeError, describeError } from '../../errors.js';
+import { storeNotFound } from '../../store/faults.js';
 import type { Store } from '../../store/store.js';
 import { requirePeer } from '../peers.js';
 import type { Engine } from './engine.js';
 import { LibsqlDriver, SQLITE, sqliteCode } from './libsql-driver.js';
 import type { Database } from './schema.js';
-import { SqlStore, storeNotFound } from './sql-store.js';
+import { SqlStore } from './sql-store.js';
 
 const PAGE_BYTES = 4096;
 const OWNER_ONLY = 0o600;
@@ -17,7 +18,7 @@ const OWNER_ONLY = 0o600;
 const PRAGMAS = [`page_size = ${PAGE_BYTES}`, 'secure_delete = on', 'temp_store = memory'];
 
 export async function openSqlite(path: string, create: boolean): Promise<Store> {
-  const Libsql = requirePeer('libsql');
+  const Libsql = requireLibsql();
   let database;
   try {
     prepareFile(path, create);
@@ -30,6 +31,18 @@ export async function openSqlite(path: string, create: boolean): Promise<Store> 
   }
   const driver = new LibsqlDriver(database, PRAGMAS);
   return SqlStore.open(sqliteEngine(path, driver), { mayBeBlank: true });
+}
+
+/** libsql finds its binary through a process report, which would look up every socket in DNS. */
+function requireLibsql(): typeof import('libsql') {
+  const report: { excludeNetwork?: boolean } = Object(process.report);
+  const { excludeNetwork } = report;
+  report.excludeNetwork = true;
+  try {
+    return requirePeer('libsql');
+  } finally {
+    report.excludeNetwork = excludeNetwork;
+  }
 }
 
 function prepareFile(path: string, create: boolean): void {

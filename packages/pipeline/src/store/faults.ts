@@ -1,0 +1,30 @@
+import { WhospokeError } from '../errors.js';
+import { LIMITS } from './limits.js';
+
+export function speakerNotFound(name: string): WhospokeError {
+  return new WhospokeError('speaker-not-found', `Nobody named "${name}" is enrolled.`);
+}
+
+export function recordingNotFound(name: string): WhospokeError {
+  return new WhospokeError('recording-not-found', `"${name}" has no recording with that id.`);
+}
+
+export function speakerIsFull(name: string): WhospokeError {
+  return new WhospokeError(
+    'limit-exceeded',
+    `"${name}" has no room for more: a store keeps ${LIMITS.speechSecondsPerSpeaker / 60} ` +
+      `minutes of speech and ${LIMITS.recordingsPerSpeaker} recordings per person.`,
+  );
+}
+
+export function storeNotFound(location: string): WhospokeError {
+  return new WhospokeError(
+    'store-not-found',
+    `There is no store at ${location}. Enrol someone to create it.`,
+  );
+}
+
+/** For rows that contradict each other, which the database itself does not notice. */
+export function storeDamaged(): WhospokeError {
+  return new WhospokeError('store-damaged', 'The store is damaged. Restore it from a backup.');
+}
