@@ -147,6 +147,16 @@ describe('track -', () => {
     expect([await closed, output.stderr]).toEqual([0, '']);
   });
 
+  it('listens to the channel that --channel selects', () => {
+    const frames = Math.min(awb.length, slt.length);
+    const stereo = new Float32Array(2 * frames).map((_, i) => [awb, slt][i % 2][i >> 1]);
+    const mainVoiceOn = (channel: string) => {
+      const args = ['track', '-', ...RAW, '--channels', '2', '--channel', channel, '--json'];
+      return JSON.parse(run(args, { input: stereo }).stdout).speakers[0].speaker;
+    };
+    expect(['1', '2'].map(mainVoiceOn)).toEqual(['awb', 'slt']);
+  });
+
   it('asks for --rate when the stream has no header', () => {
     const { status, stdout, stderr } = run(['track', '-'], { input: Buffer.alloc(32_000) });
     expect([status, stdout]).toEqual([2, '']);

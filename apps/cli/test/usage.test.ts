@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { clip, ok, refused, run, save } from './harness.js';
+import { clip, copy, demo, ok, refused, run, save } from './harness.js';
 
 it.each(['enroll', 'identify', 'verify', 'track', 'diarize', 'evaluate', 'speakers', 'worker'])(
   'shows examples in the help of %s',
@@ -33,4 +34,15 @@ it.each([
 it('refuses a store that is some other file', () => {
   const notes = save('notes.txt', 'These notes are not a database.');
   expect(refused('enroll', '--speaker', 'awb', clip('awb'), '--db', notes)).toMatch(/notes\.txt/);
+});
+
+it("runs the README's example", () => {
+  const readme = readFileSync(new URL('../README.md', import.meta.url), 'utf8');
+  copy(demo(''), 'tools/demo');
+  const outputs = [...readme.matchAll(/^whospoke (.*)$/gm)].map(([, args]) =>
+    ok(...args.split(' ')),
+  );
+  expect(outputs).toEqual(
+    [/^awb: added/, /slt\.opus: slt /, /Talk time/].map((text) => expect.stringMatching(text)),
+  );
 });

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, dirname, extname } from 'node:path';
 import { WhospokeError } from '../errors.js';
+import { canonicalName } from '../store/names.js';
 import { isAudioName, type SearchOptions } from './audio-files.js';
 import { folded } from './disk-spelling.js';
 import { groupBy, type CorpusEntry } from './entry.js';
@@ -24,7 +25,7 @@ async function readEntries(path: string, options: SearchOptions): Promise<Corpus
 }
 
 /** Names that look the same are one person. Pasted text brings no-break spaces. */
-const plainName = (name: string): string => name.replaceAll('\u00a0', ' ').trim().normalize('NFC');
+const plainName = (name: string): string => canonicalName(name.replaceAll('\u00a0', ' '));
 
 /**
  * Whose speech is where, from a folder per speaker, a Kaldi folder, an RTTM file beside its audio,
