@@ -1,4 +1,5 @@
 // AssemblyScript. A `usize` argument is an address or a count; strides count float32 values.
+export { addRows, dotRows } from './bytes';
 export { multiply, pack } from './product';
 export { accumulate, argmax, expand, softmax } from './rows';
 

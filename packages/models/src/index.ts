@@ -1,8 +1,9 @@
+export * from './adaptation/index.js';
 export { Quantizer, trainCodebook, type CodebookOptions } from './codebook.js';
 export { loadFullCovariance, type CovarianceForm } from './gmm/covariance.js';
 export type { EmOptions, GmmFit } from './gmm/em.js';
 export type { DiagonalGmm, FullGmm, Gmm } from './gmm/gmm.js';
-export { Mixture, MixtureSet } from './gmm/mixture.js';
+export { Mixture, MixtureSet, type StatisticsOptions } from './gmm/mixture.js';
 export { mergeStatistics, type GmmStatistics } from './gmm/statistics.js';
 export { refineGmm, trainGmm, type GmmOptions } from './gmm/train.js';
 export { kernelMemoryBytes } from './kernel/memory.js';
@@ -32,3 +33,4 @@ export {
   type MarkovChain,
   type MarkovChainOptions,
 } from './markov-chain.js';
+export { quantize, QuantizedRows, type QuantizedVector } from './kernel/quantized.js';

@@ -6,6 +6,8 @@ type Address = number;
 interface Kernel {
   readonly memory: WebAssembly.Memory;
   firstFreeAddress(): Address;
+  dotRows(bytes: Address, rows: number, width: number, vector: Address, out: Address): void;
+  addRows(bytes: Address, rows: number, width: number, weights: Address, out: Address): void;
   pack(
     source: Address,
     rows: number,
@@ -49,6 +51,7 @@ interface Kernel {
     kept: number,
     wide: Address,
     sums: Address,
+    least: number,
   ): void;
 }
 

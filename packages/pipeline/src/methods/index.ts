@@ -2,14 +2,14 @@ import type { GmmSettings } from './gmm/index.js';
 import type { HcGmmSettings } from './hc-gmm/index.js';
 import type { MarkovSettings } from './markov/index.js';
 import type { Method } from './method.js';
+import type { UbmSettings } from './ubm/method.js';
 
 /** Each method reads its own settings and ignores the rest. */
-export type MethodSettings = GmmSettings &
-  HcGmmSettings &
-  MarkovSettings & { background?: Uint8Array };
+export type MethodSettings = UbmSettings & GmmSettings & HcGmmSettings & MarkovSettings;
 
 // Imported on demand, so that a program pays only for the method that it uses.
 const METHODS = {
+  ubm: async (settings) => (await import('./ubm/method.js')).ubmMethod(settings),
   gmm: async (settings) => (await import('./gmm/index.js')).gmmMethod(settings),
   'hc-gmm': async (settings) => (await import('./hc-gmm/index.js')).hcGmmMethod(settings),
   markov: async (settings) => (await import('./markov/index.js')).markovMethod(settings),
@@ -17,7 +17,7 @@ const METHODS = {
 
 export type MethodName = keyof typeof METHODS;
 export const METHOD_NAMES = Object.keys(METHODS) as readonly MethodName[];
-export const DEFAULT_METHOD: MethodName = 'hc-gmm';
+export const DEFAULT_METHOD: MethodName = 'ubm';
 
 /** A method by name, ready for use. */
 export function loadMethod(name: MethodName, settings: MethodSettings = {}): Promise<Method> {

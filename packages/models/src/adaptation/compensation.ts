@@ -1,0 +1,63 @@
+import { QuantizedRows, type QuantizedVector } from '../kernel/quantized.js';
+import { dot, scale } from './vectors.js';
+
+/**
+ * Makes long vectors from one source alike, whatever the circumstances: it centres and weights
+ * them, then shrinks the directions in which circumstances move them most. Plain data.
+ */
+export interface Compensation {
+  readonly center: Float32Array;
+  readonly weights: Float32Array;
+  /** Orthonormal. */
+  readonly directions: readonly QuantizedVector[];
+  /** Per direction, what its coordinate is multiplied by: from 0 to 1. */
+  readonly gains: Float32Array;
+}
+
+/** A vector ready for comparison. It is scaled so that its compensated form has length 1. */
+export interface Probe {
+  /** Centred and weighted, but not shrunk. */
+  readonly vector: Float32Array;
+  /** The compensated form's coordinates along the directions: a short summary of it. */
+  readonly coordinates: Float32Array;
+}
+
+/**
+ * With S the shrinking, the cosine of Sa and Sb is a · S²b over their lengths. So the side that is
+ * stored, the template, takes all of S², and each comparison is one dot product.
+ */
+export class Compensator {
+  private readonly directions: QuantizedRows;
+
+  constructor(private readonly compensation: Compensation) {
+    this.directions = new QuantizedRows(compensation.directions);
+  }
+
+  probe(raw: Float32Array): Probe {
+    const { gains } = this.compensation;
+    const vector = weighted(raw, this.compensation);
+    const before = this.directions.dot(vector);
+    const after = before.map((coordinate, i) => coordinate * gains[i]);
+    const factor = (dot(vector, vector) - dot(before, before) + dot(after, after)) ** -0.5;
+    return { vector: scale(vector, factor), coordinates: scale(after, factor) };
+  }
+
+  /** Its dot product with any probe's vector is the cosine of the two compensated forms. */
+  template({ vector, coordinates }: Probe): Float32Array {
+    const { gains } = this.compensation;
+    const changes = coordinates.map((coordinate, i) => coordinate * (gains[i] - 1 / gains[i]));
+    const template = this.directions.combine(changes);
+    for (let i = 0; i < template.length; i++) template[i] += vector[i];
+    return template;
+  }
+}
+
+/** The vector centred and weighted, which is the cheap part of compensation. */
+export function weighted(
+  raw: Float32Array,
+  { center, weights }: Pick<Compensation, 'center' | 'weights'>,
+): Float32Array {
+  const vector = new Float32Array(raw.length);
+  for (let i = 0; i < vector.length; i++) vector[i] = (raw[i] - center[i]) * weights[i];
+  return vector;
+}

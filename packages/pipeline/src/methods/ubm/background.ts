@@ -1,0 +1,62 @@
+import type { Compensation, Matrix, UniversalModel } from '@whospoke/models';
+import { WhospokeError } from '../../errors.js';
+import { fromBytes, toBytes } from '../../store/cbor.js';
+import type { Bandwidth } from './bands.js';
+import type { Calibration } from './calibration.js';
+import type { VoiceModel } from './voice-gate.js';
+
+/** One way of looking at the spectrum. Views of different detail make different mistakes. */
+export interface View {
+  readonly universal: UniversalModel;
+  readonly compensation: Compensation;
+  /** Its part in a score. The shares of one bandwidth's views sum to 1. */
+  readonly share: number;
+}
+
+/** What is known of voices in general, at one bandwidth. */
+export interface Population {
+  readonly views: readonly View[];
+  /** One row per background speaker: the summary of their voiceprint. */
+  readonly cohort: Matrix;
+}
+
+export interface Background {
+  /** Differs for every background, so that models adapted from another are rebuilt. */
+  readonly id: string;
+  readonly voice: VoiceModel;
+  readonly populations: Readonly<Record<Bandwidth, Population>>;
+  readonly calibrations: Readonly<Record<Bandwidth, Calibration>>;
+}
+
+const FORMAT = 'whospoke-background';
+const VERSION = 1;
+
+export function encodeBackground(background: Background): Uint8Array {
+  return toBytes({ format: FORMAT, version: VERSION, ...background });
+}
+
+export function decodeBackground(bytes: Uint8Array): Background {
+  let file: (Background & { format?: unknown; version?: unknown }) | undefined;
+  let cause: unknown;
+  try {
+    file = fromBytes(bytes) as typeof file;
+  } catch (error) {
+    cause = error;
+  }
+  if (file?.format !== FORMAT) {
+    const message = 'The background model is damaged, or is some other kind of file.';
+    throw new WhospokeError('invalid-background', message, { cause });
+  }
+  if (file.version !== VERSION) {
+    const message = 'The background model was trained for a newer version of whospoke.';
+    throw new WhospokeError('newer-format', message);
+  }
+  return file;
+}
+
+/** The background model inside the package: a file in Node, an asset of the page in a browser. */
+export async function shippedBackground(): Promise<Uint8Array> {
+  const url = new URL('./background.bin', import.meta.url);
+  if (url.protocol === 'file:') return process.getBuiltinModule('node:fs').readFileSync(url);
+  return new Uint8Array(await (await fetch(url)).arrayBuffer());
+}

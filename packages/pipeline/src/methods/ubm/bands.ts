@@ -1,0 +1,67 @@
+import { WORKING_RATE, hopSeconds, melCenters, type Matrix, type MelSettings } from '@whospoke/dsp';
+
+/** The spectrum that everything in this method is read from. */
+export const SPECTRUM: MelSettings = {
+  frameMs: 25,
+  hopMs: 10,
+  window: 'hann',
+  bands: 64,
+  lowHz: 20,
+  highHz: 7600,
+};
+export const FRAME_SECONDS = hopSeconds(SPECTRUM);
+export const CENTERS_HZ: readonly number[] = melCenters(SPECTRUM);
+
+/** Per band, the power gain of the usual pre-emphasis filter, 1 − 0.97 z⁻¹. */
+export const EMPHASIS = Float32Array.from(
+  CENTERS_HZ,
+  (hz) => 1 + 0.97 ** 2 - 2 * 0.97 * Math.cos((2 * Math.PI * hz) / WORKING_RATE),
+);
+
+/** Speech that holds the whole spectrum, or only what a telephone passes. */
+export type Bandwidth = 'wide' | 'narrow';
+
+/** Bands from `start` up to `end`. */
+export interface BandRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+function bandsBetween(lowHz: number, highHz: number): BandRange {
+  const countBelow = (limit: number): number => CENTERS_HZ.filter((hz) => hz < limit).length;
+  return { start: countBelow(lowHz), end: countBelow(highHz) };
+}
+
+export const BANDS: Readonly<Record<Bandwidth, BandRange>> = {
+  wide: bandsBetween(0, Infinity),
+  narrow: bandsBetween(250, 3500),
+};
+
+/** Clear of a telephone line's slope, and still present in audio sampled at 11 kHz. */
+const TREBLE = bandsBetween(4400, 5300);
+/** Treble weaker than this, beside the telephone band, is only rounding and leakage. */
+const LEAST_TREBLE = 0.5;
+
+/** Measures the bandwidth of speech features, whatever rate their file claimed. */
+export class BandwidthMeter {
+  private treble = 0;
+  private middle = 0;
+
+  add(speech: Matrix): this {
+    this.treble += sumOfMeans(speech, TREBLE);
+    this.middle += sumOfMeans(speech, BANDS.narrow);
+    return this;
+  }
+
+  get bandwidth(): Bandwidth {
+    return this.treble > LEAST_TREBLE * this.middle ? 'wide' : 'narrow';
+  }
+}
+
+function sumOfMeans({ columns, data }: Matrix, { start, end }: BandRange): number {
+  let sum = 0;
+  for (let row = 0; row < data.length; row += columns) {
+    for (let at = row + start; at < row + end; at++) sum += data[at];
+  }
+  return sum / (end - start);
+}

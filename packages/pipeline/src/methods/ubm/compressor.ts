@@ -1,0 +1,62 @@
+import { joinRows, rowRange, type Matrix, type Stage } from '@whospoke/dsp';
+import { zeros } from '@whospoke/models';
+import { BANDS, EMPHASIS, FRAME_SECONDS } from './bands.js';
+
+const LOOK_AHEAD_FRAMES = Math.round(0.1 / FRAME_SECONDS);
+/** The peak fades by 6 dB a second, so that a quiet voice can follow a loud one. */
+const PEAK_FADE = 10 ** (-0.6 * FRAME_SECONDS);
+/** The weight of the newest frame in the level, low enough that a click is no peak. */
+const ATTACK = 0.3;
+/** Keeps digital silence from being divided by 0. */
+const LEAST_PEAK = 1e-12;
+/** Half of the emphasis, between the loudness of vowels and that of hiss. */
+const LOUDNESS_WEIGHTS = EMPHASIS.map(Math.sqrt);
+
+/**
+ * Band powers to the eighth root of their share of the recent peak loudness. A logarithm would
+ * stretch the valleys of the spectrum, which noise fills first; a root leaves the peaks in charge.
+ */
+export class Compressor implements Stage<Matrix, Matrix> {
+  private held = zeros(0, EMPHASIS.length);
+  private level = 0;
+  private peak = LEAST_PEAK;
+
+  push(powers: Matrix): Matrix {
+    const waiting = joinRows([this.held, powers]);
+    const roots = zeros(Math.max(0, waiting.rows - LOOK_AHEAD_FRAMES), waiting.columns);
+    for (let row = this.held.rows; row < waiting.rows; row++) {
+      this.hear(waiting, row);
+      if (row >= LOOK_AHEAD_FRAMES) this.compress(waiting, row - LOOK_AHEAD_FRAMES, roots);
+    }
+    this.held = rowRange(waiting, roots.rows);
+    return roots;
+  }
+
+  finish(): Matrix {
+    const { held } = this;
+    this.held = zeros(0, held.columns);
+    for (let row = 0; row < held.rows; row++) this.compress(held, row, held);
+    return held;
+  }
+
+  /** Only the telephone band counts, so that its roots do not depend on the bandwidth. */
+  private hear({ columns, data }: Matrix, row: number): void {
+    let loudness = 0;
+    for (let band = BANDS.narrow.start; band < BANDS.narrow.end; band++) {
+      loudness += data[row * columns + band] * LOUDNESS_WEIGHTS[band];
+    }
+    this.level += ATTACK * (loudness - this.level);
+    this.peak = Math.max(this.level, this.peak * PEAK_FADE, LEAST_PEAK);
+  }
+
+  private compress({ columns, data }: Matrix, row: number, { data: roots }: Matrix): void {
+    const gain = 1 / this.peak;
+    for (let band = 0, at = row * columns; band < columns; band++, at++) {
+      const share = Math.fround(data[at] * EMPHASIS[band] * gain);
+      roots[at] = squareRoot(squareRoot(squareRoot(share)));
+    }
+  }
+}
+
+/** Rounding tells the compiler that the quicker 32-bit instruction will do. */
+const squareRoot = (value: number): number => Math.fround(Math.sqrt(value));

@@ -1,0 +1,64 @@
+import { QuantizedRows } from '@whospoke/models';
+import type { Scores } from '../method.js';
+import {
+  clipInputs,
+  glimpseInputs,
+  logRatio,
+  type Calibration,
+  type Trial,
+} from './calibration.js';
+import type { Sample, Voiceprint } from './voiceprint.js';
+
+/** Puts scores in a range that reads well: strangers near 0, and the right person above 10. */
+const SCORE_SCALE = 100;
+
+/** Voiceprints of one bandwidth, each compared with a sample by one dot product per view. */
+export class Gallery {
+  private readonly templates: readonly QuantizedRows[];
+
+  constructor(private readonly prints: readonly Voiceprint[]) {
+    this.templates = (prints.at(0)?.templates ?? []).map(
+      (_template, view) => new QuantizedRows(prints.map(({ templates }) => templates[view])),
+    );
+  }
+
+  /** A score is the cosine, less how common either voice is. */
+  trials({ probes, seconds, commonness }: Sample): Trial[] {
+    const { prints } = this;
+    const scores = this.cosines(probes.map(({ vector }) => vector)).map(
+      (cosine, i) => SCORE_SCALE * (cosine - commonness - prints[i].commonness),
+    );
+    const total = scores.reduce((sum, score) => sum + score, 0);
+    return prints.map((print, i) => ({
+      score: scores[i],
+      clipSeconds: seconds,
+      enrolledSeconds: print.seconds,
+      others: prints.length - 1,
+      othersTotal: total - scores[i],
+    }));
+  }
+
+  scores(sample: Sample, { clip }: Calibration): Scores {
+    const trials = this.trials(sample);
+    return {
+      scores: new Float32Array(trials.map(({ score }) => score)),
+      logRatios: new Float32Array(trials.map((trial) => logRatio(clip, clipInputs(trial)))),
+    };
+  }
+
+  /** Per voiceprint, the log-likelihood ratio of each frame of a glimpse. */
+  evidence(glimpse: readonly Float32Array[], calibration: Calibration): Float32Array {
+    return this.cosines(glimpse).map((cosine, i) =>
+      logRatio(calibration.glimpse, glimpseInputs(cosine, this.prints[i].commonness)),
+    );
+  }
+
+  cosines(vectors: readonly Float32Array[]): Float32Array {
+    const cosines = new Float32Array(this.prints.length);
+    this.templates.forEach((templates, view) => {
+      const shares = templates.dot(vectors[view]);
+      for (let i = 0; i < cosines.length; i++) cosines[i] += shares[i];
+    });
+    return cosines;
+  }
+}

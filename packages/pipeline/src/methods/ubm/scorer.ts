@@ -1,0 +1,83 @@
+import { scale, type Matrix } from '@whospoke/models';
+import type { Scorer, Scores, Tally } from '../method.js';
+import type { Background } from './background.js';
+import { BandwidthMeter, type Bandwidth } from './bands.js';
+import { Gallery } from './gallery.js';
+import { Hearing } from './hearing.js';
+import type { Voiceprint, Voiceprinter } from './voiceprint.js';
+
+/** A person. Someone enrolled only over a telephone has no wide voiceprint. */
+export interface UbmModel {
+  readonly narrow: Voiceprint;
+  readonly wide?: Voiceprint;
+}
+
+/** The candidates that are compared at one bandwidth, and their places among all. */
+interface Panel {
+  readonly bandwidth: Bandwidth;
+  readonly gallery: Gallery;
+  readonly places: readonly number[];
+}
+
+/** Compares each candidate at the widest bandwidth that both they and the speech have. */
+export class UbmScorer implements Scorer {
+  /** By the bandwidth of the speech. */
+  private readonly panels: Readonly<Record<Bandwidth, readonly Panel[]>>;
+
+  constructor(
+    private readonly models: readonly UbmModel[],
+    private readonly printer: (bandwidth: Bandwidth) => Voiceprinter,
+    private readonly calibrations: Background['calibrations'],
+  ) {
+    const panel = (bandwidth: Bandwidth, isIn: (model: UbmModel) => boolean): Panel[] => {
+      const places = models.flatMap((model, place) => (isIn(model) ? [place] : []));
+      const gallery = new Gallery(places.map((place) => models[place][bandwidth]!));
+      return places.length > 0 ? [{ bandwidth, gallery, places }] : [];
+    };
+    this.panels = {
+      narrow: panel('narrow', () => true),
+      wide: [...panel('wide', ({ wide }) => !!wide), ...panel('narrow', ({ wide }) => !wide)],
+    };
+  }
+
+  tally(): Tally {
+    const meter = new BandwidthMeter();
+    const hearings = {
+      wide: new Hearing(() => this.printer('wide')),
+      narrow: new Hearing(() => this.printer('narrow')),
+    };
+    return {
+      add(speech) {
+        meter.add(speech);
+        hearings.wide.add(speech);
+        hearings.narrow.add(speech);
+      },
+      scores: (): Scores => {
+        const scores = new Float32Array(this.models.length);
+        const logRatios = new Float32Array(this.models.length);
+        for (const { bandwidth, gallery, places } of this.panels[meter.bandwidth]) {
+          const sample = hearings[bandwidth].sample();
+          if (!sample) continue;
+          const found = gallery.scores(sample, this.calibrations[bandwidth]);
+          scatter(found.scores, places, scores);
+          scatter(found.logRatios, places, logRatios);
+        }
+        return { scores, logRatios };
+      },
+    };
+  }
+
+  evidence(speech: Matrix): Float32Array {
+    const perFrame = new Float32Array(this.models.length);
+    const panels = this.panels[new BandwidthMeter().add(speech).bandwidth];
+    for (const { bandwidth, gallery, places } of panels) {
+      const glimpse = this.printer(bandwidth).glimpse(speech);
+      scatter(gallery.evidence(glimpse, this.calibrations[bandwidth]), places, perFrame);
+    }
+    return scale(perFrame, speech.rows);
+  }
+}
+
+function scatter(values: Float32Array, places: readonly number[], into: Float32Array): void {
+  for (let i = 0; i < places.length; i++) into[places[i]] = values[i];
+}

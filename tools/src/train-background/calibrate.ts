@@ -1,0 +1,55 @@
+import { confidences } from '@whospoke/pipeline';
+import { clipInputs, logRatio, type Calibration } from '@whospoke/pipeline/ubm';
+import { fitLogRatio, type Example } from '../calibrate-papers/logistic.js';
+import { framesIn } from './corpus.js';
+import type { Examination, Question } from './trials.js';
+
+/** Strangers' trials to take from each question, so that large rosters do not drown small ones. */
+const STRANGERS_PER_QUESTION = 6;
+const REPORTED_CONFIDENCES = [0.5, 0.7, 0.8, 0.9, 0.95, 0.99];
+
+export function calibrate(examinations: readonly Examination[]): Calibration {
+  const examples = examinations
+    .flatMap(({ questions }) => questions)
+    .flatMap(({ trials, truth }): Example[] =>
+      Array.from({ length: STRANGERS_PER_QUESTION }, (_, i) =>
+        truth < 0 ? i % trials.length : truth,
+      )
+        .slice(0, truth < 0 ? undefined : 1)
+        .map((i) => ({ inputs: clipInputs(trials[i]), isTarget: i === truth })),
+    );
+  const { bias, weights } = fitLogRatio(examinations.flatMap(({ glimpses }) => glimpses));
+  const frames = framesIn(0.1);
+  const glimpse = { bias: bias / frames, weights: weights.map((weight) => weight / frames) };
+  return { clip: fitLogRatio(examples), glimpse };
+}
+
+/** Per roster size and least confidence: "strangers named / enrolled people missed", in percent. */
+export function operatingPoints(
+  questions: readonly Question[],
+  { clip }: Calibration,
+): Record<string, Record<string, string>> {
+  const answers = questions.map(({ trials, truth }) => {
+    const ratios = Float32Array.from(trials, (trial) => logRatio(clip, clipInputs(trial)));
+    const scores = trials.map(({ score }) => score);
+    const best = scores.indexOf(Math.max(...scores));
+    return { size: trials.length, truth, best, confidence: confidences(ratios)[best] };
+  });
+  const percent = <Item>(items: Item[], isFault: (item: Item) => boolean): string =>
+    ((100 * items.filter(isFault).length) / items.length).toFixed(1);
+  const table: Record<string, Record<string, string>> = {};
+  for (const size of new Set(answers.map((answer) => answer.size))) {
+    const strangers = answers.filter((answer) => answer.size === size && answer.truth < 0);
+    const enrolled = answers.filter((answer) => answer.size === size && answer.truth >= 0);
+    table[`${size} enrolled`] = {};
+    for (const least of REPORTED_CONFIDENCES) {
+      const named = percent(strangers, ({ confidence }) => confidence >= least);
+      const missed = percent(
+        enrolled,
+        ({ confidence, best, truth }) => confidence < least || best !== truth,
+      );
+      table[`${size} enrolled`][least] = `${named} / ${missed}`;
+    }
+  }
+  return table;
+}

@@ -1,0 +1,53 @@
+import { MelSpectrogram, loadAudio, runStage, type ReadOptions } from '@whospoke/dsp';
+import { audioFile } from '@whospoke/dsp/node';
+import { sliceRows, type Matrix } from '@whospoke/models';
+import { speechOf } from '@whospoke/pipeline';
+import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
+import { BandFeatures, FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/ubm';
+
+/** One person's recordings as band powers, longest first. */
+export type Speaker = readonly Matrix[];
+
+/** A few talkative people must not outweigh the rest, nor fill the memory. */
+const MOST_SECONDS_PER_SPEAKER = 240;
+const PIECE_SECONDS = 3;
+
+export const framesIn = (seconds: number): number => Math.round(seconds / FRAME_SECONDS);
+
+export function powersOf(samples: Float32Array): Matrix {
+  return runStage(new MelSpectrogram(SPECTRUM), samples);
+}
+
+export async function readPowers(file: string, options?: ReadOptions): Promise<Matrix> {
+  return powersOf(await loadAudio(audioFile(file), options));
+}
+
+/** In order of name. */
+export async function readSpeakers(corpus: string): Promise<Speaker[]> {
+  const speakers: Speaker[] = [];
+  for (const entries of groupBySpeaker(await readCorpus(corpus)).values()) {
+    const recordings: Matrix[] = [];
+    let room = framesIn(MOST_SECONDS_PER_SPEAKER);
+    for (const { file, start, end } of entries) {
+      if (room <= 0) break;
+      recordings.push(sliceRows(await readPowers(file, { start, end }), 0, room));
+      room -= recordings[recordings.length - 1].rows;
+    }
+    speakers.push(recordings.sort((a, b) => b.rows - a.rows));
+  }
+  return speakers;
+}
+
+/** Cuts band powers into equal stretches about as long as a typical clip. */
+export function piecesOf(powers: Matrix): Matrix[] {
+  const count = Math.max(1, Math.round(powers.rows / framesIn(PIECE_SECONDS)));
+  const edge = (piece: number): number => Math.round((piece * powers.rows) / count);
+  return Array.from({ length: count }, (_, piece) =>
+    sliceRows(powers, edge(piece), edge(piece + 1)),
+  );
+}
+
+/** The features of the frames that stand clear of the noise. */
+export function speechIn(powers: Matrix): Matrix {
+  return speechOf(new BandFeatures().finish(powers));
+}

@@ -1,0 +1,105 @@
+import {
+  Adapter,
+  rowOf,
+  sliceRows,
+  stackRows,
+  subsample,
+  trainCompensation,
+  trainUniversalModel,
+  zeros,
+  type Matrix,
+  type Random,
+  type UniversalModel,
+} from '@whospoke/models';
+import { Voiceprinter, type Bandwidth, type Population, type View } from '@whospoke/pipeline/ubm';
+import { framesIn, piecesOf, speechIn, type Speaker } from './corpus.js';
+import { DESIGNS, cepstralBasis } from './design.js';
+
+/** What one background speaker sounds like at one bandwidth. */
+export interface Voice {
+  /** Speech from many short pieces, each through every kind of channel, in order of time. */
+  readonly copies: readonly Matrix[];
+  /** All of those pieces as they were recorded. */
+  readonly original: Matrix;
+}
+
+const SECONDS_PER_RECORDING = 45;
+/** Pieces from the whole corpus. They take about half a megabyte each. */
+const MOST_PIECES = 6000;
+const LEAST_SPEECH_SECONDS = 0.5;
+const MIXTURE_FRAMES = 160_000;
+
+export function hearVoices(
+  speakers: readonly Speaker[],
+  bandwidth: Bandwidth,
+  random: Random,
+): Voice[] {
+  const pieces = speakers.map((recordings) =>
+    recordings.flatMap((powers) => piecesOf(sliceRows(powers, 0, framesIn(SECONDS_PER_RECORDING)))),
+  );
+  const keptShare = MOST_PIECES / pieces.flat().length;
+  return pieces.map((all) => {
+    const kept = all.filter((_piece, i) => i < 2 || random.uniform() < keptShare);
+    const copies = kept
+      .flatMap((piece) => DESIGNS[bandwidth].channels.map((kind) => speechIn(kind(random)(piece))))
+      .filter(({ rows }) => rows >= framesIn(LEAST_SPEECH_SECONDS));
+    return { copies, original: stackRows(kept.map(speechIn)) };
+  });
+}
+
+/** Frames from all copies, evenly. */
+export function sampleFrames(copies: readonly Matrix[], count: number, random: Random): Matrix {
+  const perCopy = Math.ceil(count / copies.length);
+  return stackRows(copies.map((copy) => subsample(copy, perCopy, random)));
+}
+
+/** Fits a universal model per view, and returns a trainer of populations on any of the voices. */
+export async function populationTrainer(
+  voices: readonly Voice[],
+  bandwidth: Bandwidth,
+  random: Random,
+): Promise<(isIncluded: (speaker: number) => boolean) => Promise<Population>> {
+  const seed = random.below(2 ** 31);
+  const frames = sampleFrames(
+    voices.flatMap(({ copies }) => copies),
+    MIXTURE_FRAMES,
+    random,
+  );
+  const designs = DESIGNS[bandwidth].views;
+  const adapted: { universal: UniversalModel; supervectors: Float32Array[][] }[] = [];
+  for (const design of designs) {
+    const basis = cepstralBasis(bandwidth, design);
+    const universal = await trainUniversalModel(frames, { ...design, basis, seed });
+    const adapter = new Adapter(universal);
+    const supervectors = voices.map(({ copies }) =>
+      copies.map((copy) => adapter.supervector(adapter.statistics(copy))),
+    );
+    adapted.push({ universal, supervectors });
+  }
+
+  return async (isIncluded) => {
+    const included = <Item>(perSpeaker: readonly Item[]): Item[] =>
+      perSpeaker.filter(
+        (_item, speaker) => isIncluded(speaker) && voices[speaker].copies.length > 0,
+      );
+    const views: View[] = [];
+    for (const [view, { universal, supervectors }] of adapted.entries()) {
+      const { directions, share } = designs[view];
+      const options = { directions, blockSize: universal.gmm.means.columns, seed };
+      const compensation = await trainCompensation(included(supervectors), options);
+      views.push({ universal, compensation, share });
+    }
+    return { views, cohort: cohortOf(included(voices), views) };
+  };
+}
+
+function cohortOf(voices: readonly Voice[], views: readonly View[]): Matrix {
+  const columns = views.reduce((sum, { compensation }) => sum + compensation.gains.length, 0);
+  const printer = new Voiceprinter({ views, cohort: zeros(1, columns) });
+  const cohort = zeros(voices.length, columns);
+  voices.forEach(({ original }, row) => {
+    const { probes } = printer.sample(printer.statistics(original));
+    rowOf(cohort, row).set(printer.summary(probes));
+  });
+  return cohort;
+}

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { Random, type Matrix } from '@whospoke/models';
+import {
+  encodeBackground,
+  type Bandwidth,
+  type Calibration,
+  type Population,
+} from '@whospoke/pipeline/ubm';
+import { calibrate, operatingPoints } from './calibrate.js';
+import type { Speaker } from './corpus.js';
+import { hearVoices, populationTrainer } from './population.js';
+import { examine, type Examination } from './trials.js';
+import { trainVoiceModel } from './voice.js';
+
+const FOLDS = 3;
+
+/** The bytes of a background model. The same input and seed give the same bytes. */
+export async function trainBackground(
+  speakers: readonly Speaker[],
+  sounds: readonly Matrix[],
+  seed: number,
+): Promise<Uint8Array> {
+  const wide = await trainBandwidth(speakers, 'wide', new Random(seed));
+  const narrow = await trainBandwidth(speakers, 'narrow', new Random(seed));
+  console.error('Learning to tell voices from other sounds');
+  const content = {
+    voice: trainVoiceModel(speakers, sounds, new Random(seed)),
+    populations: { wide: wide.population, narrow: narrow.population },
+    calibrations: { wide: wide.calibration, narrow: narrow.calibration },
+  };
+  const hash = createHash('sha256').update(encodeBackground({ id: '', ...content }));
+  return encodeBackground({ id: hash.digest('hex').slice(0, 16), ...content });
+}
+
+/**
+ * Calibrates on each fold with a population trained on the others. A fold is a run of neighbouring
+ * names, so a corpus of several sources has a whole source held out, as a new domain would be.
+ */
+async function trainBandwidth(
+  speakers: readonly Speaker[],
+  bandwidth: Bandwidth,
+  random: Random,
+): Promise<{ population: Population; calibration: Calibration }> {
+  console.error(`Training the ${bandwidth} band`);
+  const train = await populationTrainer(hearVoices(speakers, bandwidth, random), bandwidth, random);
+  const population = await train(() => true);
+
+  const foldOf = (speaker: number): number => Math.floor((FOLDS * speaker) / speakers.length);
+  const examinations: Examination[] = [];
+  for (let fold = 0; fold < FOLDS; fold++) {
+    console.error(`Calibrating it on fold ${fold + 1} of ${FOLDS}`);
+    const heldOut = speakers.filter((_speaker, index) => foldOf(index) === fold);
+    const others = await train((index) => foldOf(index) !== fold);
+    examinations.push(examine(heldOut, others, bandwidth, random));
+  }
+  const calibration = calibrate(examinations);
+  console.log(`${bandwidth} band, held out: % of strangers named / % of enrolled people missed`);
+  console.table(
+    operatingPoints(
+      examinations.flatMap(({ questions }) => questions),
+      calibration,
+    ),
+  );
+  return { population, calibration };
+}
