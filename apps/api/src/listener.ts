@@ -1,4 +1,10 @@
-import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
+import {
+  createServer,
+  IncomingMessage,
+  ServerResponse,
+  type Server,
+  type ServerOptions,
+} from 'node:http';
 import type { Socket } from 'node:net';
 import type { Express } from 'express';
 
@@ -6,23 +12,28 @@ import type { Express } from 'express';
 const UPLOAD_DEADLINE_MS = 3_600_000;
 
 /**
- * Node treats any offer to upgrade as taken, and then leaves the body unread. Java's HTTP client
- * and `curl --http2` offer HTTP/2 with ordinary uploads, so only WebSockets may count.
+ * Classes whose instances are born with the app's prototypes. Express would otherwise swap them in
+ * on every request, which defeats V8's optimisation of all the code that touches it.
  */
-class Request extends IncomingMessage {
-  get upgrade(): boolean {
-    return this.method === 'GET' && this.headers.upgrade?.toLowerCase() === 'websocket';
-  }
+function messageClasses(app: Express): ServerOptions {
+  class Request extends IncomingMessage {
+    // Node treats any offer to upgrade as taken, and then leaves the body unread. Java's client and
+    // `curl --http2` offer HTTP/2 with ordinary uploads, so only WebSockets may count.
+    get upgrade(): boolean {
+      return this.method === 'GET' && this.headers.upgrade?.toLowerCase() === 'websocket';
+    }
 
-  set upgrade(_offered: boolean) {}
+    set upgrade(_offered: boolean) {}
+  }
+  class Response extends ServerResponse {}
+  app.request = Object.setPrototypeOf(Request.prototype, app.request);
+  app.response = Object.setPrototypeOf(Response.prototype, app.response);
+  return { IncomingMessage: Request, ServerResponse: Response as typeof ServerResponse };
 }
 
 /** An HTTP server that sends everything through the app, so that one set of guards covers it all. */
 export function createListener(app: Express, stallSeconds: number): Server {
-  const server = createServer(
-    { IncomingMessage: Request, requestTimeout: UPLOAD_DEADLINE_MS },
-    app,
-  );
+  const server = createServer({ ...messageClasses(app), requestTimeout: UPLOAD_DEADLINE_MS }, app);
   server.setTimeout(stallSeconds * 1000);
   // The app invites the body only once the request has passed the guards.
   server.on('checkContinue', app);

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { describeError } from '@whospoke/pipeline';
-import { pino } from 'pino';
+import { destination, pino, stdTimeFunctions } from 'pino';
 import { readSettings } from './command-line.js';
 import { startServer } from './server.js';
 
@@ -9,6 +9,9 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** Ctrl-C reaches the server twice under `npm start`: from the terminal, and again from npm. */
 const ECHO_MS = 1000;
 
+/** A write per request would slow short ones, and a reader that stalls must not stop the server. */
+const LOG_BUFFER = { sync: false, minLength: 8192, maxLength: 2 ** 24, periodicFlush: 50 };
+
 function stopRequested(): Promise<void> {
   return new Promise((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
@@ -16,7 +19,7 @@ function stopRequested(): Promise<void> {
 }
 
 try {
-  const log = pino({ timestamp: pino.stdTimeFunctions.isoTime });
+  const log = pino({ timestamp: stdTimeFunctions.isoTime }, destination(LOG_BUFFER));
   const server = await startServer(readSettings(), log);
   const stop = stopRequested();
   log.info({ url: server.url }, 'listening');

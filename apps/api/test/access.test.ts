@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openLive } from './support/live.js';
 import { MAIN, PATIENTLY, serverForTest, startServer, type Server } from './support/server.js';
@@ -135,7 +137,11 @@ describe('with a key', () => {
     await expect(openLive(server, query)).rejects.toThrow('401');
   });
 
-  test('after all that, the log holds neither the key nor a name', () => {
+  test('after all that, the log holds neither the key nor a name', async () => {
+    await server.fetch('/metrics');
+    await expect
+      .poll(() => server.logs.at(-1), PATIENTLY)
+      .toMatchObject({ route: '/metrics', status: 200 });
     expect(server.logs).toContainEqual(
       expect.objectContaining({ route: '/v1/speakers/:name/recordings', status: 201 }),
     );
@@ -158,6 +164,17 @@ describe('wrong keys', () => {
     expect(Number(refusal.headers['retry-after'])).toBeGreaterThan(0);
     await expect(openLive(server, '', { protocols: keyProtocols(KEY) })).rejects.toThrow('429');
     expect((await ask(server, 'GET', '/healthz')).status).toBe(200);
+  });
+
+  test('a burst on one connection is counted in full', async () => {
+    const server = await serverForTest(['--max-wrong-keys', '2'], KEY);
+    const { hostname, port } = new URL(server.url);
+    const get = (key: string, connection = 'keep-alive') =>
+      `GET /v1/speakers HTTP/1.1\r\nHost: localhost\r\nConnection: ${connection}\r\nAuthorization: Bearer ${key}\r\n\r\n`;
+    const socket = connect(Number(port), hostname);
+    socket.write(get('wrong').repeat(3) + get(KEY, 'close'));
+    const statuses = (await text(socket)).match(/(?<=HTTP\/1.1 )\d+/g);
+    expect(statuses?.slice(2)).toEqual(['429', '429']);
   });
 
   test("behind a proxy, one client's do not shut out another", async () => {

@@ -139,7 +139,9 @@ test('hanging up on a running job stops it', async () => {
   expect(server.spooled()).toEqual([]);
   await server.enroll('awb');
   expect((await server.call('GET', '/v1/speakers')).body).toMatchObject([{ speaker: 'awb' }]);
-  expect(server.logs).toContainEqual(expect.objectContaining({ status: 499 }));
+  await expect
+    .poll(() => server.logs, PATIENTLY)
+    .toContainEqual(expect.objectContaining({ status: 499 }));
 });
 
 describe('stalls', () => {

@@ -58,4 +58,5 @@ test('a shutdown finishes the upload and sums up the live stream that are under 
   upload.outgoing.end(clip.subarray(100));
   expect(await upload.answer).toMatchObject({ status: 200, body: { speaker: 'awb' } });
   expect(await server.exited).toBe(0);
+  expect(server.logs.at(-1)).toMatchObject({ msg: 'stopped' });
 });

@@ -158,6 +158,14 @@ describe('live', () => {
     expect(live.messages).toMatchObject([{ type: 'error', error: { code: 'invalid-argument' } }]);
   });
 
+  test('a malformed handshake gets a problem document', async () => {
+    const { answer } = server.begin('GET', '/v1/live', {
+      Connection: 'Upgrade',
+      Upgrade: 'websocket',
+    });
+    expect(await answer).toMatchObject({ status: 400, body: { code: 'invalid-argument' } });
+  });
+
   test('a bad option refuses the handshake', async () => {
     await expect(openLive(server, '?encoding=mp3')).rejects.toThrow('400');
   });

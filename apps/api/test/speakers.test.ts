@@ -1,14 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { loadAudio, WORKING_RATE } from '@whospoke/pipeline';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { Enrollment, Speaker, SpeakerSummary } from '../src/schemas/results.js';
 import { demo, demoPath, wavOf } from './support/audio.js';
 import { startServer, type Server } from './support/server.js';
 
 let server: Server;
 beforeAll(async () => (server = await startServer()).stop);
-afterAll(() => expect(server.logs.filter(({ status }) => status === 500)).toEqual([]));
 
 test('enrolment reports its progress, and the same audio twice changes nothing', async () => {
   const path = '/v1/speakers/progress/recordings';

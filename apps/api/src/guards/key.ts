@@ -16,20 +16,20 @@ export function requireKey(key: string, maxWrongKeys: number): RequestHandler {
   wrongKeys.init({ windowMs: WINDOW_MS } as Options);
 
   return async (request, _response, next) => {
+    const offered = offeredKey(request);
+    const isWrong = offered !== undefined && !timingSafeEqual(digest(offered), expected);
+    // Counted before any await, so that a burst of guesses cannot all pass on one old count.
     const client = ipKeyGenerator(request.ip ?? '');
-    const record = await wrongKeys.get(client);
+    const record = await (isWrong ? wrongKeys.increment(client) : wrongKeys.get(client));
+    const earlier = (record?.totalHits ?? 0) - Number(isWrong);
     const wait = Math.ceil(((record?.resetTime?.getTime() ?? 0) - Date.now()) / 1000);
     // The right key waits too, or the answer would still tell a good guess from a bad one.
-    if (record && record.totalHits >= maxWrongKeys && wait > 0) {
+    if (earlier >= maxWrongKeys && wait > 0) {
       const message = `Too many wrong keys. Try again in ${wait} s.`;
       throw new HttpError(429, 'too-many-wrong-keys', message, { 'Retry-After': String(wait) });
     }
-    const offered = offeredKey(request);
     if (offered === undefined) throw unauthorized('Send the key as a bearer token.');
-    if (!timingSafeEqual(digest(offered), expected)) {
-      await wrongKeys.increment(client);
-      throw unauthorized('The key is wrong.');
-    }
+    if (isWrong) throw unauthorized('The key is wrong.');
     next();
   };
 }

@@ -1,13 +1,9 @@
-import { BlockList, isIPv6 } from 'node:net';
+import { isIPv4 } from 'node:net';
 import type { Request, RequestHandler } from 'express';
 import { HttpError } from '../problems.js';
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-
 export function isLoopback(host: string): boolean {
-  return host === 'localhost' || LOOPBACK.check(host, isIPv6(host) ? 'ipv6' : 'ipv4');
+  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
 }
 
 /** Stands in for a key, by keeping out the other websites that are open in the user's browser. */

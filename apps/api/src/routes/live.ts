@@ -4,7 +4,7 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { candidates } from '../candidates.js';
 import { hungUp } from '../guards/patience.js';
 import { LiveSession } from '../live-session.js';
-import { HttpError } from '../problems.js';
+import { HttpError, invalid } from '../problems.js';
 import { KEY_PROTOCOL_PREFIX, LIVE_PROTOCOL } from '../protocol.js';
 import type { Routes } from '../routing.js';
 import { LiveQuery } from '../schemas/requests.js';
@@ -25,6 +25,8 @@ export function addLiveRoute(routes: Routes, services: Services): void {
     maxPayload: MAX_MESSAGE_BYTES,
     // Left alone, the server would pick the first one offered, which may be the key.
     handleProtocols: (offered) => offered.has(LIVE_PROTOCOL) && LIVE_PROTOCOL,
+  }).on('wsClientError', ({ message }) => {
+    throw invalid(`${message}.`);
   });
 
   routes.add(
@@ -67,7 +69,7 @@ function accept(handshakes: WebSocketServer, response: Response): WebSocket {
     Buffer.alloc(0),
     (socket) => (accepted = socket),
   );
-  // The library has answered a malformed handshake by itself.
+
   if (!accepted) throw hungUp();
   response.status(101);
   return accepted;

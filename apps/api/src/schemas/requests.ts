@@ -1,4 +1,4 @@
-import { METHOD_NAMES } from '@whospoke/pipeline';
+import { MAX_DELAY_SECONDS, METHOD_NAMES, MIN_DELAY_SECONDS } from '@whospoke/pipeline';
 import { TIMELINE_FORMATS } from '@whospoke/pipeline/formats';
 import { z } from 'zod';
 
@@ -45,7 +45,9 @@ const deciding = {
 const tracking = {
   speakers,
   closedSet: flag.describe('Nobody else speaks, so no turn is unknown'),
-  delaySeconds: numeric(z.number().positive()).describe('Live: how long a decision may wait'),
+  delaySeconds: numeric(z.number().min(MIN_DELAY_SECONDS).max(MAX_DELAY_SECONDS)).describe(
+    'Live: how long a decision may wait',
+  ),
 };
 
 const presenting = {

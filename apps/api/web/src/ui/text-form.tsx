@@ -6,7 +6,7 @@ import { useTask } from './hooks.js';
 interface Props {
   label: string;
   action: string;
-  input?: { defaultValue?: string; type?: 'password'; pattern?: string; title?: string };
+  input?: { defaultValue: string } | { type: 'password'; pattern: string; title: string };
   onSubmit(text: string): Promise<unknown> | unknown;
 }
 
