@@ -11,6 +11,7 @@ import type { Recording } from '../store/tables.js';
 import { cutPauses } from './cut-pauses.js';
 import { modelToStore } from './model-cache.js';
 import { flawsOf, type Flaw } from './quality.js';
+import { holdsVoice } from './voice-check.js';
 import { TRUNCATED, flawWarnings, type Warning } from './warnings.js';
 
 /** Less than a short word is a click or a cough. */
@@ -41,6 +42,13 @@ export interface Take {
   read(): AsyncIterable<Float32Array>;
 }
 
+export interface EnrollmentMethods {
+  /** Makes the model. */
+  readonly method: Method;
+  /** Tells voices from other sounds. The same for all methods, so that all store the same. */
+  readonly judge: Method;
+}
+
 interface Heard {
   readonly recording: Recording;
   readonly flaws: readonly Flaw[];
@@ -50,14 +58,14 @@ interface Heard {
 /** Adds all usable takes, and the model made from them, in one transaction. */
 export async function enrollTakes(
   store: Store,
-  method: Method,
+  { method, judge }: EnrollmentMethods,
   speaker: string,
   takes: readonly Take[],
   signal?: AbortSignal,
 ): Promise<Enrollment> {
   const speech = new Map((await store.speech(speaker)).map((kept) => [kept.id, kept]));
   const keptBefore = speech.size;
-  const { usable, faults, isTruncated } = await gather(takes, speech);
+  const { usable, faults, isTruncated } = await gather(takes, speech, judge);
   if (usable.length === 0 && faults.length > 0) throw faults[0].error;
   if (usable.length === 0 && isTruncated) throw speakerIsFull(speaker);
 
@@ -90,13 +98,14 @@ export async function enrollTakes(
 async function gather(
   takes: readonly Take[],
   speech: Map<string, Recording>,
+  judge: Method,
 ): Promise<{ usable: Heard[]; faults: { index: number; error: Error }[]; isTruncated: boolean }> {
   const usable: Heard[] = [];
   const faults: { index: number; error: Error }[] = [];
   let bytes = [...speech.values()].reduce((sum, { pcm }) => sum + pcm.length, 0);
   for (const [index, take] of takes.entries()) {
     try {
-      const heard = await hear(take);
+      const heard = await hear(take, judge);
       const { recording } = heard;
       if (!speech.has(recording.id)) {
         bytes += recording.pcm.length;
@@ -112,12 +121,10 @@ async function gather(
   return { usable, faults, isTruncated: usable.some((heard) => heard.isTruncated) };
 }
 
-async function hear({ label, read }: Take): Promise<Heard> {
-  const { samples, speechSeconds, isTruncated } = await cutPauses(
-    read(),
-    LIMITS.speechSecondsPerSpeaker,
-  );
-  if (speechSeconds < MIN_CLIP_SECONDS) {
+async function hear({ label, read }: Take, judge: Method): Promise<Heard> {
+  const cut = await cutPauses(read(), LIMITS.speechSecondsPerSpeaker);
+  const { samples, speechSeconds, isTruncated } = cut;
+  if (speechSeconds < MIN_CLIP_SECONDS || !holdsVoice(cut, judge)) {
     throw new WhospokeError(
       'too-little-speech',
       `No speech was found in ${label ?? 'the recording'}.`,

@@ -13,8 +13,8 @@ const MIN_ODDS = 100;
 
 interface KeyedRoster {
   readonly roster: Roster;
-  /** Per candidate, stands for the name and the speech. */
-  readonly keys: readonly string[];
+  /** By name, what stands for the person as they were when the roster was built. */
+  readonly keys: ReadonlyMap<string, string>;
 }
 
 const keyOf = ({ speaker, fingerprint }: SpeakerRow): string => fingerprint + speaker;
@@ -41,9 +41,8 @@ export class Lookalikes {
       for (const { roster, keys } of rosters) {
         const { scores } = await scoreAudio(probe, roster);
         scores?.logRatios.forEach((logRatio, index) => {
-          if (logRatio > best.logRatio && others.has(keys[index])) {
-            best = { name: roster.names[index], logRatio };
-          }
+          const name = roster.names[index];
+          if (logRatio > best.logRatio && others.has(keys.get(name)!)) best = { name, logRatio };
         });
       }
       return best.name;
@@ -54,7 +53,7 @@ export class Lookalikes {
   async #survey(
     isOther: (name: string) => boolean,
   ): Promise<{ rosters: KeyedRoster[]; others: ReadonlySet<string> }> {
-    const settled = new Set(this.#settled?.keys);
+    const settled = new Set(this.#settled?.keys.values());
     let others: readonly SpeakerRow[] = [];
     let chosen = others;
     const roster = await this.rosters.chosenBy((voices) => {
@@ -62,7 +61,10 @@ export class Lookalikes {
       const newcomers = others.filter((voice) => !settled.has(keyOf(voice)));
       return (chosen = newcomers.length > MAX_NEWCOMERS ? others : newcomers);
     });
-    const fresh = roster && { roster, keys: chosen.map(keyOf) };
+    const fresh = roster && {
+      roster,
+      keys: new Map(chosen.map((voice) => [voice.speaker, keyOf(voice)])),
+    };
     if (chosen === others) this.#settled = fresh;
     const rosters = [...new Set([this.#settled, fresh])].filter((each) => each !== undefined);
     return { rosters, others: new Set(others.map(keyOf)) };

@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError, describeError } from '../errors.js';
 import type { Method, Recordings } from '../methods/method.js';
 import { fromBytes, toBytes } from '../store/cbor.js';
 import { byCodeUnits } from '../store/names.js';
@@ -41,8 +41,8 @@ export class ModelCache {
     private readonly method: Method,
   ) {}
 
-  /** Calls must not overlap. */
-  async roster(snapshot: Snapshot, chosen: readonly SpeakerRow[]): Promise<Roster> {
+  /** Leaves out anyone in whose speech the method finds no voice. Calls must not overlap. */
+  async roster(snapshot: Snapshot, chosen: readonly SpeakerRow[]): Promise<Roster | undefined> {
     const { method } = this;
     this.#forgetStale(snapshot);
     if (method.trainShared) {
@@ -51,12 +51,14 @@ export class ModelCache {
     }
     const shared = this.#models.get(EVERYONE);
     await this.#load(snapshot, chosen, async (voice) =>
-      method.train(await this.#speech(voice), shared),
+      modelOrNull(method, await this.#speech(voice), shared),
     );
-    const models = chosen.map(({ fingerprint }) => this.#models.get(fingerprint));
+    const voices = chosen.filter(({ fingerprint }) => this.#models.get(fingerprint) !== null);
+    if (voices.length === 0) return undefined;
+    const models = voices.map(({ fingerprint }) => this.#models.get(fingerprint));
     return {
       method,
-      names: chosen.map(({ speaker }) => speaker),
+      names: voices.map(({ speaker }) => speaker),
       scorer: method.scorer(models, shared),
     };
   }
@@ -114,6 +116,16 @@ export class ModelCache {
     for (const voice of voices.toSorted((a, b) => byCodeUnits(a.fingerprint, b.fingerprint))) {
       yield await this.#speech(voice);
     }
+  }
+}
+
+/** Null is cached like a model, so that speech without a voice is not tried again. */
+function modelOrNull(method: Method, recordings: Recordings, shared: unknown): unknown {
+  try {
+    return method.train(recordings, shared);
+  } catch (error) {
+    if (describeError(error).code === 'too-little-speech') return null;
+    throw error;
   }
 }
 

@@ -56,6 +56,7 @@ export class Recognizer<Audio = AudioSource> {
   readonly store: Store;
   readonly #options: RecognizerOptions;
   #loaded?: Promise<{ rosters: Rosters; lookalikes: Lookalikes }>;
+  #judge?: Promise<Method>;
 
   constructor(options: RecognizerOptions = {}) {
     checkDecisionSettings(options);
@@ -82,7 +83,15 @@ export class Recognizer<Audio = AudioSource> {
       return this.#takeOf(clip, { ...options, onProgress });
     });
     const { method } = (await this.#load()).rosters;
-    const enrollment = await enrollTakes(this.store, method, speaker, takes, options.signal);
+    const isStock = method.name === DEFAULT_METHOD && !this.#options.settings?.background;
+    const judge = isStock ? method : await (this.#judge ??= loadMethod(DEFAULT_METHOD));
+    const enrollment = await enrollTakes(
+      this.store,
+      { method, judge },
+      speaker,
+      takes,
+      options.signal,
+    );
     return options.compare === false ? enrollment : this.compareWithOthers(enrollment);
   }
 
@@ -134,9 +143,11 @@ export class Recognizer<Audio = AudioSource> {
     options: TimelineOptions & { readonly count?: number } = {},
   ): Promise<Timeline> {
     const minConfidence = this.#minConfidence(options);
-    const roster = await (await this.#load()).rosters.of(options.speakers);
+    const { rosters } = await this.#load();
+    const roster = await rosters.of(options.speakers);
     return diarizeAudio(this.#read(audio, options), {
       count: options.count,
+      method: rosters.method,
       roster,
       minConfidence,
     });
@@ -146,6 +157,12 @@ export class Recognizer<Audio = AudioSource> {
   async roster(speakers?: readonly string[]): Promise<Roster> {
     const roster = await (await this.#load()).rosters.of(speakers);
     if (roster) return roster;
+    if ((speakers ?? (await this.store.list())).length > 0) {
+      throw new WhospokeError(
+        'too-little-speech',
+        'This method finds no voice in the enrolled speech. Add clearer recordings.',
+      );
+    }
     const message = speakers ? 'The list of speakers is empty.' : 'Nobody is enrolled yet.';
     throw new WhospokeError('no-speakers', message);
   }

@@ -1,8 +1,15 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { METHOD_NAMES, Recognizer, encodeWav } from '@whospoke/pipeline';
+import {
+  METHOD_NAMES,
+  MemoryStore,
+  Recognizer,
+  WORKING_RATE,
+  WhospokeError,
+  encodeWav,
+} from '@whospoke/pipeline';
 import { confidences } from '../../src/recognition/decision.js';
-import { VOICES, clip, collect, joined, part, silence, take } from './voices.js';
+import { VOICES, clip, collect, joined, part, silence, take, watchedMethod } from './voices.js';
 
 const recognizer = new Recognizer();
 
@@ -81,6 +88,22 @@ describe('identify', () => {
     [{ speakers: [] }, 'no-speakers'],
   ])('refuses %j', async (options, code) => {
     await expect(recognizer.identify(await clip('awb'), options)).rejects.toMatchObject({ code });
+  });
+
+  it('goes on without a person in whose speech the method finds no voice', async () => {
+    const { method } = await watchedMethod();
+    const store = new MemoryStore();
+    await new Recognizer({ store, method }).enroll('awb', part(await take('awb'), 0, 8));
+    const train: typeof method.train = (recordings, shared) => {
+      if (recordings[0].length > 10 * WORKING_RATE) return method.train(recordings, shared);
+      throw new WhospokeError('too-little-speech', 'No voice.');
+    };
+    const strict = new Recognizer({ store, method: { ...method, key: 'strict', train } });
+    await strict.enroll('slt', await take('slt'));
+    expect((await strict.identify(await clip('slt'))).scores).toMatchObject([{ speaker: 'slt' }]);
+    await expect(strict.verify('awb', await clip('awb'))).rejects.toMatchObject({
+      code: 'too-little-speech',
+    });
   });
 
   it('says so when nobody is enrolled', async () => {
