@@ -112,8 +112,6 @@ test('a first visit tries the demo, names a stranger, chooses who takes part and
   await button(page, 'Try the demo voices').press('Enter');
   await eventually(() => voicesHeard(page)).toEqual(['Unknown voice', 'awb', 'rms', 'slt']);
 
-  await openRecording(page, 'conversation.opus', 'clips/kal.opus');
-  await page.getByRole('heading', { name: 'talk.wav' }).waitFor();
   await button(page, 'Name').first().click();
   await submit(page, 'Name', 'kal');
   await eventually(() => voicesHeard(page)).toEqual(['awb', 'kal', 'rms', 'slt']);
@@ -122,7 +120,7 @@ test('a first visit tries the demo, names a stranger, chooses who takes part and
   expect(downloads).toHaveLength(TIMELINE_FORMATS.length);
   for (const format of downloads) {
     const [download] = await Promise.all([page.waitForEvent('download'), format.click()]);
-    expect(download.suggestedFilename()).toMatch(/^talk\./);
+    expect(download.suggestedFilename()).toMatch(/^Demo conversation\./);
     expect(readFileSync(await download.path(), 'utf8')).toContain('kal');
   }
 

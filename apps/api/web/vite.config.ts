@@ -4,6 +4,12 @@ export default defineConfig({
   // Relative, so that a proxy may serve the page under any path.
   base: './',
   resolve: { conditions: ['@whospoke/source', ...defaultClientConditions] },
-  // The content security policy allows no data: URLs.
-  build: { outDir: '../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: '../dist/web',
+    emptyOutDir: true,
+    // The content security policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    // The server recognises. Vite would copy this method's 7 MB model in, though nothing loads it.
+    rolldownOptions: { external: [/^\.\/ubm\//] },
+  },
 });
