@@ -1,7 +1,5 @@
 import { addProduct } from './product';
 
-/** Smaller posteriors are left out of the sums. Most are, which makes summing in float64 cheap. */
-const LEAST_POSTERIOR: f32 = 1e-6;
 /** Below this `exp` gives 0, which keeps slow denormal numbers out of later arithmetic. */
 const LEAST_EXPONENT: f32 = -40;
 
@@ -89,6 +87,7 @@ export function argmax(values: usize, rows: usize, stride: usize, count: usize, 
 /**
  * For each of `count` components, adds its posterior times the first `kept` (an even number) terms
  * of each row to its row of `sums`, in float64. `wide` is room for `kept` float64 values.
+ * Posteriors up to `least` are left out. Most are, which makes float64 cheap.
  */
 export function accumulate(
   posteriors: usize,
@@ -100,6 +99,7 @@ export function accumulate(
   kept: usize,
   wide: usize,
   sums: usize,
+  least: f32,
 ): void {
   const bytes = kept * 8;
   for (let row: usize = 0; row < rows; row++, posteriors += stride * 4, terms += termCount * 4) {
@@ -107,7 +107,7 @@ export function accumulate(
       v128.store(wide + i, f64x2.promote_low_f32x4(v128.load64_zero(terms + i / 2)));
     }
     for (let first: usize = 0; first < count; first += 32) {
-      for (let lanes = significant(posteriors, first, count); lanes; lanes &= lanes - 1) {
+      for (let lanes = significant(posteriors, first, count, least); lanes; lanes &= lanes - 1) {
         const component = first + ctz(lanes);
         const weight = f64x2.splat(load<f32>(posteriors + component * 4));
         const to = sums + component * bytes;
@@ -120,11 +120,11 @@ export function accumulate(
 }
 
 /** One bit for each of up to 32 posteriors, so that skipping the small ones takes no branches. */
-function significant(posteriors: usize, first: usize, count: usize): u32 {
+function significant(posteriors: usize, first: usize, count: usize, least: f32): u32 {
   let lanes: u32 = 0;
   for (let i: usize = 0; i < min<usize>(32, count - first); i += 4) {
     const four = v128.load(posteriors + (first + i) * 4);
-    lanes |= i32x4.bitmask(f32x4.gt(four, f32x4.splat(LEAST_POSTERIOR))) << (<i32>i);
+    lanes |= i32x4.bitmask(f32x4.gt(four, f32x4.splat(least))) << (<i32>i);
   }
   return lanes;
 }

@@ -130,6 +130,17 @@ describe.each([
   });
 });
 
+test('statistics leave out posteriors up to the least asked for', () => {
+  const { frames } = clusters(3, 200, 2, 1, 7);
+  const mixture = new Mixture(trainGmm(frames, { components: 5 }).gmm);
+  const kept = mixture.posteriors(frames).data.filter((posterior) => posterior > 0.25);
+  expect(sum(kept)).toBeLessThan(190);
+  expect(sum(mixture.statistics(frames, { leastPosterior: 0.25 }).counts)).toBeCloseTo(
+    sum(kept),
+    6,
+  );
+});
+
 test('frames and models that do not fit together are refused', () => {
   const { frames } = clusters(2, 50, 3, 2, 0);
   const { gmm } = trainGmm(frames, { components: 2 });

@@ -5,6 +5,13 @@ import { centerOf, logDensityCoefficients } from './density.js';
 import { covarianceEntries, type Gmm } from './gmm.js';
 import type { GmmStatistics } from './statistics.js';
 
+export interface StatisticsOptions {
+  /** Whether to gather `squares` too. */
+  readonly secondOrder?: boolean;
+  /** Posteriors up to this count as 0, and cost no time. 10⁻⁶ by default. */
+  readonly leastPosterior?: number;
+}
+
 /** A model made ready to score frames. Keep it for as long as the model is in use. */
 export class Mixture {
   private readonly origin: Float32Array;
@@ -30,10 +37,10 @@ export class Mixture {
     return this.densities.argmax(frames);
   }
 
-  /** The E step, summed in float64 inside the kernel. Posteriors under 10⁻⁶ count as 0. */
+  /** The E step, summed in float64 inside the kernel. */
   statistics(
     frames: Matrix,
-    { secondOrder = false }: { readonly secondOrder?: boolean } = {},
+    { secondOrder = false, leastPosterior = 1e-6 }: StatisticsOptions = {},
   ): GmmStatistics {
     const { origin, gmm } = this;
     const { rows: components, columns: dimensions, data: means } = gmm.means;
@@ -45,7 +52,7 @@ export class Mixture {
       sums: raw,
       stride,
       logSums,
-    } = this.densities.weightedTerms(frames, 1 + dimensions + rows.length);
+    } = this.densities.weightedTerms(frames, 1 + dimensions + rows.length, leastPosterior);
 
     // The kernel measured from the origin. Move each component's sums to its own mean.
     for (let k = 0; k < components; k++) {

@@ -77,8 +77,8 @@ export class Polynomials {
     return shares;
   }
 
-  /** Per polynomial of the only group, the first terms summed over the frames by their softmax. */
-  weightedTerms(frames: Matrix, termCount: number): WeightedTerms {
+  /** Per polynomial of the only group, the first terms summed by their softmax, if over `least`. */
+  weightedTerms(frames: Matrix, termCount: number, least: number): WeightedTerms {
     const { depth, width } = this.panels;
     const stride = roundUp(termCount, 2);
     const length = stride * this.firstGroupSize;
@@ -88,7 +88,18 @@ export class Polynomials {
     const address = scratch.take(2 * length);
     const sums = new Float64Array(kernel.memory.buffer, address, length).fill(0);
     const logSums = this.normalize(frames, space, (_start, rows) => {
-      kernel.accumulate(values, rows, width, this.ends[0], terms, depth, stride, wide, address);
+      kernel.accumulate(
+        values,
+        rows,
+        width,
+        this.ends[0],
+        terms,
+        depth,
+        stride,
+        wide,
+        address,
+        least,
+      );
     });
     return { logSums: logSums.data, sums, stride };
   }
