@@ -10,6 +10,7 @@ import {
 import type { Example } from '../calibrate-papers/logistic.js';
 import {
   chain,
+  faintNoise,
   microphone,
   noise,
   room,
@@ -19,7 +20,7 @@ import {
   type ChannelKind,
 } from './channels.js';
 import { framesIn, speechIn, type Speaker } from './corpus.js';
-import { between } from './spectra.js';
+import { logBetween } from './spectra.js';
 
 /** One clip against a roster. `truth` is its speaker's place there, or −1 for a stranger. */
 export interface Question {
@@ -45,7 +46,7 @@ const ROUNDS: Readonly<Record<Bandwidth, readonly Round[]>> = {
     [unchanged, noise],
     [microphone, unchanged],
     [room, unchanged],
-    [noise, unchanged],
+    [faintNoise, unchanged],
   ],
   narrow: [
     [unchanged, telephone],
@@ -57,7 +58,7 @@ const ROUNDS: Readonly<Record<Bandwidth, readonly Round[]>> = {
 };
 
 const ROSTER_SIZES = [1, 2, 3, 5, 10, 20, 50];
-const ENROLLMENT_SECONDS = [7, 60];
+const ENROLLMENT_SECONDS = [7, 60] as const;
 const CLIP_SECONDS = [1.2, 2, 3, 3, 5, 10, 30];
 const LEAST_ENROLLED_SECONDS = 4;
 const LEAST_CLIP_SECONDS = 0.8;
@@ -91,7 +92,7 @@ export function examine(
           printer.glimpse(sliceRows(clip, start, start + GLIMPSE_FRAMES)),
         );
         for (const candidate of new Set([owner, ...random.sample(prints.length, 4)])) {
-          const inputs = glimpseInputs(cosines[candidate], prints[candidate].commonness);
+          const inputs = glimpseInputs(cosines[candidate]);
           glimpses.push({ inputs, isTarget: candidate === owner });
         }
       }
@@ -107,8 +108,7 @@ interface Person {
 
 /** Clips come from the other recordings where there are any, since that is everyday use. */
 function divide([first, ...others]: Speaker, isPlain: boolean, random: Random): Person {
-  const [least, most] = ENROLLMENT_SECONDS.map(Math.log);
-  const wanted = framesIn(Math.exp(between(random, least, most)));
+  const wanted = framesIn(logBetween(random, ...ENROLLMENT_SECONDS));
   const end = Math.min(wanted, others.length > 0 ? first.rows : Math.floor(0.7 * first.rows));
   const sources = others.length > 0 ? others : [sliceRows(first, end, first.rows)];
   const clips = Array.from({ length: others.length > 0 && isPlain ? 8 : 2 }, () => {

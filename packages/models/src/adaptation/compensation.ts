@@ -43,12 +43,17 @@ export class Compensator {
   }
 
   /** Its dot product with any probe's vector is the cosine of the two compensated forms. */
-  template({ vector, coordinates }: Probe): Float32Array {
+  template(probe: Probe): Float32Array {
+    return this.shrunk(probe, 2);
+  }
+
+  /** The probe's vector after so many shrinkings. After one, it is the compensated form. */
+  shrunk({ vector, coordinates }: Probe, times: number = 1): Float32Array {
     const { gains } = this.compensation;
-    const changes = coordinates.map((coordinate, i) => coordinate * (gains[i] - 1 / gains[i]));
-    const template = this.directions.combine(changes);
-    for (let i = 0; i < template.length; i++) template[i] += vector[i];
-    return template;
+    const changes = coordinates.map((after, i) => (after / gains[i]) * (gains[i] ** times - 1));
+    const shrunk = this.directions.combine(changes);
+    for (let i = 0; i < shrunk.length; i++) shrunk[i] += vector[i];
+    return shrunk;
   }
 }
 

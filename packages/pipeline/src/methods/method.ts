@@ -36,6 +36,9 @@ export interface Scorer {
   evidence(speech: Matrix): Float32Array;
 }
 
+/** Seconds of one person's speech to a unit vector. The nearer two are, the more alike. */
+export type Embedder = (speech: Matrix) => Float32Array;
+
 /**
  * A way to recognise speakers. `Model` and `Shared` are plain data (objects, arrays, numbers and
  * typed arrays), so that a store can cache them.
@@ -54,4 +57,8 @@ export interface Method<Model = unknown, Shared = unknown> {
   trainShared?(speakers: AsyncIterable<Recordings>): Promise<Shared>;
   train(recordings: Recordings, shared: Shared): Model;
   scorer(models: readonly Model[], shared: Shared): Scorer;
+  /** Where the features are not cepstra already: about 20 of them per frame. */
+  cepstra?(features: Matrix): Matrix;
+  /** Where the method can compare strangers: an embedder for the recording that has this speech. */
+  embedder?(speech: Matrix): Embedder;
 }

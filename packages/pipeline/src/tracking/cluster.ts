@@ -1,36 +1,42 @@
-import { multiply, type Matrix } from '@whospoke/models';
+import type { Matrix } from '@whospoke/models';
 import { renumbered } from './labels.js';
 
-export interface ClusterOptions {
-  /** Beyond about this many seconds, more speech says no more about where a cluster lies. */
-  readonly ampleSeconds?: number;
+/** Products that were corrected for noise can give a centre no length, or less. */
+const LEAST_SQUARE = 0.05;
+
+/** What merging two clusters costs, from the dot products of their centres and their durations. */
+export type Linkage = (ab: number, aa: number, bb: number, a: number, b: number) => number;
+
+/** The growth of the scatter: it favours clusters of even size. */
+export const ward: Linkage = (ab, aa, bb, a, b) => (aa + bb - 2 * ab) / (1 / a + 1 / b);
+
+/** One less the cosine: a large cluster is as ready to merge as a small one. */
+export const cosine: Linkage = (ab, aa, bb) =>
+  1 - ab / Math.sqrt(Math.max(aa, LEAST_SQUARE) * Math.max(bb, LEAST_SQUARE));
+
+export interface Stop {
   /** Merging goes on while there are more clusters than this, */
-  readonly atMost?: number;
-  /** and then while it costs less than this, */
+  readonly atMost: number;
+  /** and then while it costs less than this. */
   readonly maxCost?: number;
-  /** but not below this many. */
-  readonly atLeast?: number;
 }
 
 /**
- * Bottom-up clustering of points that each stand for some seconds of speech: a label per row. As in
- * Ward's method, a merge costs the squared distance between two centres over their uncertainty. That
- * has a floor here, or the moods of one long speaker would always be worth clusters of their own.
+ * Bottom-up clustering of points that each stand for some seconds of speech: a label per point.
+ * It works in the square matrix of their dot products, and spoils it.
  */
 export function cluster(
-  points: Matrix,
+  { rows: size, data: products }: Matrix,
   durations: readonly number[],
-  { ampleSeconds = Infinity, atMost = Infinity, maxCost = -Infinity, atLeast = 1 }: ClusterOptions,
+  linkage: Linkage,
+  { atMost, maxCost = -Infinity }: Stop,
 ): number[] {
-  const size = points.rows;
-  const products = multiply(points, points, { transposeRight: true }).data;
   const seconds = [...durations];
   const product = (a: number, b: number): number => products[a * size + b];
   const cost = (a: number, b: number): number =>
     a === b
       ? Infinity
-      : (product(a, a) + product(b, b) - 2 * product(a, b)) /
-        (1 / seconds[a] + 1 / seconds[b] + 2 / ampleSeconds);
+      : linkage(product(a, b), product(a, a), product(b, b), seconds[a], seconds[b]);
   let labels = seconds.map((_, index) => index);
   let open = [...labels];
   const nearestTo = (a: number): number =>
@@ -38,7 +44,8 @@ export function cluster(
   const nearest = open.map(nearestTo);
 
   const merge = (kept: number, gone: number): void => {
-    const share = seconds[gone] / (seconds[kept] += seconds[gone]);
+    seconds[kept] += seconds[gone];
+    const share = seconds[gone] / seconds[kept];
     const mixed = (a: number): number => (1 - share) * product(kept, a) + share * product(gone, a);
     const own = (1 - share) * mixed(kept) + share * mixed(gone);
     open = open.filter((a) => a !== gone);
@@ -46,14 +53,14 @@ export function cluster(
     for (const a of open) products[a * size + kept] = products[kept * size + a] = mixed(a);
     products[kept * size + kept] = own;
     for (const a of open) {
-      if (nearest[a] === kept || nearest[a] === gone) nearest[a] = nearestTo(a);
+      if (a === kept || nearest[a] === kept || nearest[a] === gone) nearest[a] = nearestTo(a);
       else if (cost(a, kept) < cost(a, nearest[a])) nearest[a] = kept;
     }
   };
 
-  while (open.length > atLeast) {
+  while (open.length > 1) {
     const kept = open.reduce((a, b) => (cost(b, nearest[b]) < cost(a, nearest[a]) ? b : a));
-    if (open.length <= atMost && !(cost(kept, nearest[kept]) < maxCost)) break;
+    if (open.length <= atMost && cost(kept, nearest[kept]) >= maxCost) break;
     merge(kept, nearest[kept]);
   }
   return renumbered(labels);

@@ -1,51 +1,93 @@
 import { WORKING_RATE } from '@whospoke/dsp';
-import { rowOf } from '@whospoke/models';
+import { WhospokeError } from '../errors.js';
 import { DEFAULT_METHOD, loadMethod } from '../methods/index.js';
+import type { Method } from '../methods/method.js';
 import type { Roster } from '../recognition/roster.js';
-import { cluster } from './cluster.js';
-import { sketchesOf } from './sketch.js';
-import { StepCutter, type Step } from './steps.js';
-import type { Timeline } from './timeline.js';
+import { Diarizer, type EmbeddingMethod, type NumberedSpan } from './diarizer.js';
+import { grouped } from './labels.js';
+import { MAX_SPEAKERS } from './linker.js';
+import type { Timeline, Turn } from './timeline.js';
+import { Tracker } from './tracker.js';
 import { TurnWriter } from './turns.js';
-import { Passage } from './passage.js';
-import { pooled, scaleTo } from './vectors.js';
 
 export interface DiarizeOptions {
   /** The number of speakers, where it is known. */
   readonly count?: number;
+  /** Tells the voices apart. The default method stands in for one that has no embeddings. */
+  readonly method?: Method;
   /** People whose voices get their names. */
   readonly roster?: Roster;
   readonly minConfidence?: number;
 }
 
-/** Who spoke when, with nobody enrolled. */
+function checkCount(count: number = 1): void {
+  if (!Number.isInteger(count) || count < 1 || count > MAX_SPEAKERS) {
+    const message = `The number of speakers must be a whole number from 1 to ${MAX_SPEAKERS}.`;
+    throw new WhospokeError('invalid-argument', message);
+  }
+}
+
+/** The name that a tracker gave to the middle of each span. */
+function namesOf(spans: readonly NumberedSpan[], turns: readonly Turn[]): (string | null)[] {
+  let next = 0;
+  return spans.map(({ start, end }) => {
+    const middle = (start + end) / 2;
+    while (next < turns.length && turns[next].end <= middle) next++;
+    return next < turns.length && turns[next].start <= middle ? turns[next].speaker : null;
+  });
+}
+
+/** The name that more than half of the list has, if any. */
+function majorityOf(names: readonly (string | null)[]): string | null {
+  const median = names.toSorted()[Math.floor(names.length / 2)];
+  return names.filter((name) => name === median).length > names.length / 2 ? median : null;
+}
+
+/** Hands out `speaker-1`, `speaker-2` and so on, but never a name that someone is enrolled under. */
+function anonymousLabels(enrolled: readonly string[]): (speaker: number) => string {
+  const labels: string[] = [];
+  let given = 0;
+  return (speaker) => {
+    while (!labels[speaker]) {
+      const label = `speaker-${++given}`;
+      if (!enrolled.includes(label)) labels[speaker] = label;
+    }
+    return labels[speaker];
+  };
+}
+
+/** Who spoke when, enrolled or not, in a whole recording given as samples at the working rate. */
 export async function diarizeAudio(
   chunks: AsyncIterable<Float32Array> | Iterable<Float32Array>,
-  { count, roster }: DiarizeOptions = {},
+  { count, method, roster, minConfidence }: DiarizeOptions = {},
 ): Promise<Timeline> {
-  const method = roster?.method ?? (await loadMethod(DEFAULT_METHOD));
-  const cutter = new StepCutter(method);
-  const steps: Step[] = [];
-  let duration = 0;
+  checkCount(count);
+  const embedding = method?.embedder ? method : await loadMethod(DEFAULT_METHOD);
+  const diarizer = new Diarizer(embedding as EmbeddingMethod, count);
+  const tracker = roster && new Tracker(roster, { minConfidence });
+  let samples = 0;
   for await (const chunk of chunks) {
-    duration += chunk.length / WORKING_RATE;
-    for (const step of cutter.push(chunk)) steps.push(step);
+    samples += chunk.length;
+    diarizer.push(chunk);
+    tracker?.push(chunk);
   }
-  steps.push(...cutter.finish());
+  tracker?.finish();
+  const spans = diarizer.finish();
+
+  const tracked = namesOf(spans, tracker?.timeline().turns ?? []);
+  const names = grouped(
+    tracked,
+    spans.map(({ number }) => number),
+  ).map(majorityOf);
+  const anonymous = anonymousLabels(roster?.names ?? []);
   const writer = new TurnWriter();
-  if (steps.length > 0) {
-    const voices = new Passage(steps).voices(count);
-    const sums = pooled(sketchesOf(steps.map(({ speech }) => speech)), voices);
-    for (let row = 0; row < sums.rows; row++) scaleTo(rowOf(sums, row), 1);
-    const labels = cluster(
-      sums,
-      new Array(sums.rows).fill(1),
-      count ? { atMost: count } : { maxCost: 1.5 },
-    );
-    writer.write(
-      steps.map((step, i) => ({ ...step, speaker: `speaker-${labels[voices[i]] + 1}` })),
-    );
-  }
-  writer.finish(duration);
-  return writer.timeline(duration);
+  writer.write(
+    spans.map(({ start, end, number }, span) => {
+      // A recognised turn outranks its cluster, unless that could break the count that was given.
+      const name = (count ? null : tracked[span]) ?? names[number];
+      return { start, end, speaker: name ?? anonymous(number) };
+    }),
+  );
+  writer.finish(samples / WORKING_RATE);
+  return writer.timeline(samples / WORKING_RATE);
 }

@@ -46,7 +46,7 @@ export class LookAheadDecider implements Decider {
 
   private decide(steps: readonly Step[]): Turn[] {
     const { names, scorer } = this.roster;
-    const passage = new Passage(steps);
+    const passage = new Passage(steps, this.roster.method);
     const evidence = zeros(steps.length, names.length + (this.settings.closedSet ? 0 : 1));
     steps.forEach(({ speech }, step) => rowOf(evidence, step).set(scorer.evidence(speech)));
     inJitters(steps, evidence);

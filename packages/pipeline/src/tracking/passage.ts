@@ -1,11 +1,12 @@
-import { multiply, rowOf, type Matrix } from '@whospoke/models';
+import { dot, multiply, normalize, scale, rowOf, type Matrix } from '@whospoke/models';
+import type { Method } from '../methods/method.js';
 import { decode } from './chain.js';
-import { cluster } from './cluster.js';
+import { cluster, ward } from './cluster.js';
 import { inJitters } from './jitter.js';
 import { grouped, renumbered } from './labels.js';
 import { sketchesOf } from './sketch.js';
 import { secondsIn, type Step } from './steps.js';
-import { addTo, dot, pooled, scaleTo } from './vectors.js';
+import { addTo, pooled } from './vectors.js';
 
 const PIECE_SECONDS = 1.2;
 /** About a turn. */
@@ -29,8 +30,11 @@ interface Pieces {
 export class Passage {
   private readonly sketches: Matrix;
 
-  constructor(readonly steps: readonly Step[]) {
-    this.sketches = sketchesOf(steps.map(({ speech }) => speech));
+  constructor(
+    readonly steps: readonly Step[],
+    method: Method,
+  ) {
+    this.sketches = sketchesOf(steps.map(({ speech }) => method.cepstra?.(speech) ?? speech));
   }
 
   /** A voice for each step. They err towards too many: one person may be several voices. */
@@ -39,8 +43,13 @@ export class Passage {
     const seconds = secondsIn(steps);
     const count = Math.max(atLeast, Math.ceil(seconds / SECONDS_PER_VOICE));
     const { pieceOf, sketches, durations } = this.pieces(steps.map(() => 0));
-    for (let piece = 0; piece < sketches.rows; piece++) scaleTo(rowOf(sketches, piece), 1);
-    const clusters = cluster(sketches, durations, { atMost: count });
+    for (let piece = 0; piece < sketches.rows; piece++) normalize(rowOf(sketches, piece));
+    const clusters = cluster(
+      multiply(sketches, sketches, { transposeRight: true }),
+      durations,
+      ward,
+      { atMost: count },
+    );
     let voices = pieceOf.map((piece) => clusters[piece]);
     for (let round = 0; round < VOICE_ROUNDS; round++) {
       voices = renumbered(decode(steps, this.fits(voices), VOICE_INERTIA));
@@ -58,10 +67,10 @@ export class Passage {
     const leftOut = labels.map((voice, piece) => {
       const rest = rowOf(models, voice).slice();
       addTo(rest, rowOf(sketches, piece), -1);
-      scaleTo(rest, 1);
+      normalize(rest);
       return rest;
     });
-    for (let voice = 0; voice < models.rows; voice++) scaleTo(rowOf(models, voice), 1);
+    for (let voice = 0; voice < models.rows; voice++) normalize(rowOf(models, voice));
     const fits = multiply(this.sketches, models, { transposeRight: true });
     pieceOf.forEach((piece, step) => {
       rowOf(fits, step)[voices[step]] = dot(rowOf(this.sketches, step), leftOut[piece]);
@@ -83,7 +92,9 @@ export class Passage {
     const pieceOf = renumbered(cuts);
     const durations = grouped(steps, pieceOf).map(secondsIn);
     const sketches = pooled(this.sketches, pieceOf);
-    durations.forEach((seconds, piece) => scaleTo(rowOf(sketches, piece), Math.sqrt(seconds)));
+    durations.forEach((seconds, piece) =>
+      scale(normalize(rowOf(sketches, piece)), Math.sqrt(seconds)),
+    );
     return {
       pieceOf,
       labels: grouped(voices, pieceOf).map(([voice]) => voice),

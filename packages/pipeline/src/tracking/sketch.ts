@@ -1,23 +1,27 @@
-import { columnMoments, multiply, rowOf, stackRows, zeros, type Matrix } from '@whospoke/models';
-import { addTo, dot, scaleTo } from './vectors.js';
+import {
+  columnMoments,
+  dot,
+  multiply,
+  normalize,
+  scale,
+  rowOf,
+  stackRows,
+  zeros,
+  type Matrix,
+} from '@whospoke/models';
+import { addTo } from './vectors.js';
 
-/** The leading features that are used. A sketch grows with their square. */
-const MAX_FEATURES = 24;
 /** A voice moves the features' mean more reliably than their covariance. */
 const MEAN_WEIGHT = 2;
 /** Added to each variance, as a share of it, so that a constant signal can be whitened too. */
 const RIDGE = 1e-3;
 
-/** The leading features, less their mean and uncorrelated, with unit variance. */
+/** The frames less their mean, uncorrelated and with unit variance. */
 function whitened(frames: Matrix): Matrix {
-  const size = Math.min(MAX_FEATURES, frames.columns);
+  const { columns: size, data } = frames;
   const { mean } = columnMoments(frames);
   const centered = zeros(frames.rows, size);
-  for (let row = 0; row < frames.rows; row++) {
-    for (let i = 0; i < size; i++) {
-      centered.data[row * size + i] = frames.data[row * frames.columns + i] - mean[i];
-    }
-  }
+  for (let at = 0; at < data.length; at++) centered.data[at] = data[at] - mean[at % size];
   const covariance = multiply(centered, centered, { transposeLeft: true });
   covariance.data.forEach((sum, at) => {
     covariance.data[at] = (at % (size + 1) === 0 ? sum * (1 + RIDGE) + 1e-6 : sum) / frames.rows;
@@ -33,13 +37,13 @@ function whitened(frames: Matrix): Matrix {
       addTo(vector, rowOf(basis, j), -overlap);
       variance -= overlap * overlap;
     }
-    vector.forEach((value, j) => (vector[j] = value / Math.sqrt(variance)));
+    scale(vector, 1 / Math.sqrt(variance));
   }
   return multiply(centered, basis, { transposeRight: true });
 }
 
 /**
- * One row per stretch of speech: how its mean and covariance depart from those of all the
+ * One row per stretch of cepstra: how its mean and covariance depart from those of all the
  * stretches together. What they share, such as the room and the microphone, drops out, and the
  * sketches of one voice point the same way. A sketch's squared length is its number of frames.
  */
@@ -57,7 +61,7 @@ export function sketchesOf(stretches: readonly Matrix[]): Matrix {
         for (let j = 0; j < i; j++) sketch[at++] += x * data[frame + j];
       }
     }
-    scaleTo(sketch, Math.sqrt(rows));
+    scale(normalize(sketch), Math.sqrt(rows));
   });
   return sketches;
 }

@@ -1,19 +1,7 @@
 import { rowOf, zeros, type Matrix } from '@whospoke/models';
 
-export function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
-
 export function addTo(sum: Float32Array, vector: Float32Array, weight: number = 1): void {
   for (let i = 0; i < sum.length; i++) sum[i] += weight * vector[i];
-}
-
-/** Changes a vector's length in place. Zero stays zero. */
-export function scaleTo(vector: Float32Array, length: number): void {
-  const scale = length / (Math.sqrt(dot(vector, vector)) || 1);
-  for (let i = 0; i < vector.length; i++) vector[i] *= scale;
 }
 
 export function indexOfLargest(values: Float32Array): number {

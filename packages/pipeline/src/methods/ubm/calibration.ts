@@ -47,8 +47,9 @@ export function clipInputs(trial: Trial): number[] {
   ];
 }
 
-export function glimpseInputs(cosine: number, commonness: number): number[] {
-  return [cosine, commonness];
+/** Commonness is left out: any offset per candidate adds up over a turn, and outweighs the voice. */
+export function glimpseInputs(cosine: number): number[] {
+  return [cosine];
 }
 
 export function logRatio({ bias, weights }: LinearRatio, inputs: readonly number[]): number {

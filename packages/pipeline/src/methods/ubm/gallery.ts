@@ -48,8 +48,8 @@ export class Gallery {
 
   /** Per voiceprint, the log-likelihood ratio of each frame of a glimpse. */
   evidence(glimpse: readonly Float32Array[], calibration: Calibration): Float32Array {
-    return this.cosines(glimpse).map((cosine, i) =>
-      logRatio(calibration.glimpse, glimpseInputs(cosine, this.prints[i].commonness)),
+    return this.cosines(glimpse).map((cosine) =>
+      logRatio(calibration.glimpse, glimpseInputs(cosine)),
     );
   }
 

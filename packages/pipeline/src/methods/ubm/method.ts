@@ -4,6 +4,7 @@ import { speechOf } from '../frames.js';
 import type { Method } from '../method.js';
 import { decodeBackground, shippedBackground } from './background.js';
 import { BandwidthMeter, FRAME_SECONDS, type Bandwidth } from './bands.js';
+import { cepstraOf } from './cepstra.js';
 import { frontEnd } from './front-end.js';
 import { Hearing } from './hearing.js';
 import { UbmScorer, type UbmModel } from './scorer.js';
@@ -54,5 +55,10 @@ export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmM
         : { narrow };
     },
     scorer: (models) => new UbmScorer(models, printer, background.calibrations),
+    cepstra: cepstraOf,
+    embedder(opening) {
+      const chosen = printer(new BandwidthMeter().add(opening).bandwidth);
+      return (speech) => chosen.embedding(chosen.sample(chosen.statistics(speech)));
+    },
   };
 }

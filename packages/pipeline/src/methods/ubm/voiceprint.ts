@@ -1,7 +1,7 @@
 import {
   Adapter,
   Compensator,
-  PreparedMatrix,
+  QuantizedRows,
   mergeStatistics,
   normalize,
   quantize,
@@ -34,13 +34,13 @@ export interface Voiceprint {
   readonly commonness: number;
 }
 
-/** The nearest share of the cohort that commonness is measured on. */
-const NEAREST_SHARE = 1 / 7;
+/** How many of the cohort commonness is measured on. */
+const NEAREST = 30;
 
 /** Turns speech into samples and voiceprints, at one bandwidth. */
 export class Voiceprinter {
   private readonly views: readonly (View & { adapter: Adapter; compensator: Compensator })[];
-  private readonly cohort: PreparedMatrix;
+  private readonly cohort: QuantizedRows;
 
   constructor({ views, cohort }: Population) {
     this.views = views.map((view) => ({
@@ -48,7 +48,7 @@ export class Voiceprinter {
       adapter: new Adapter(view.universal),
       compensator: new Compensator(view.compensation),
     }));
-    this.cohort = new PreparedMatrix(cohort, { transpose: true });
+    this.cohort = new QuantizedRows(cohort);
   }
 
   /** The statistics of `speech`, added to any `earlier` ones. */
@@ -63,10 +63,7 @@ export class Voiceprinter {
     const probes = this.views.map(({ adapter, compensator }, view) =>
       compensator.probe(adapter.supervector(statistics[view])),
     );
-    const data = this.summary(probes);
-    const likeness = this.cohort.leftMultiply({ rows: 1, columns: data.length, data }).data.sort();
-    const nearest = likeness.subarray(Math.floor((1 - NEAREST_SHARE) * likeness.length));
-    const commonness = nearest.reduce((sum, value) => sum + value, 0) / nearest.length;
+    const commonness = meanOfHighest(this.cohort.dot(this.summary(probes)), NEAREST);
     return { probes, seconds: statistics[0].frames * FRAME_SECONDS, commonness };
   }
 
@@ -80,13 +77,12 @@ export class Voiceprinter {
 
   /** A few hundred values, whose dot product with another summary follows the cosine. */
   summary(probes: readonly Probe[]): Float32Array {
-    const parts = probes.map(({ coordinates }) => coordinates);
-    const summary = new Float32Array(parts.reduce((length, part) => length + part.length, 0));
-    parts.reduce((at, part, view) => {
-      summary.set(scale(part.slice(), Math.sqrt(this.views[view].share)), at);
-      return at + part.length;
-    }, 0);
-    return summary;
+    return this.joined(probes.map(({ coordinates }) => coordinates));
+  }
+
+  /** A long unit vector, whose dot product with another embedding is the cosine. */
+  embedding({ probes }: Sample): Float32Array {
+    return this.joined(this.views.map(({ compensator }, view) => compensator.shrunk(probes[view])));
   }
 
   /** Per view, a stand-in for a probe's vector that is cheap enough for every tenth of a second. */
@@ -95,4 +91,25 @@ export class Voiceprinter {
       normalize(weighted(adapter.supervector(adapter.statistics(speech)), compensation)),
     );
   }
+
+  /** One vector per view, end to end, so that each view has its share of a dot product. */
+  private joined(parts: readonly Float32Array[]): Float32Array {
+    const whole = new Float32Array(parts.reduce((length, part) => length + part.length, 0));
+    parts.reduce((at, part, view) => {
+      whole.set(scale(part.slice(), Math.sqrt(this.views[view].share)), at);
+      return at + part.length;
+    }, 0);
+    return whole;
+  }
+}
+
+function meanOfHighest(values: Float32Array, count: number): number {
+  const highest = values.slice(0, count).sort();
+  for (let i = count; i < values.length; i++) {
+    if (values[i] <= highest[0]) continue;
+    let at = 0;
+    for (; at + 1 < count && highest[at + 1] < values[i]; at++) highest[at] = highest[at + 1];
+    highest[at] = values[i];
+  }
+  return highest.reduce((sum, value) => sum + value / highest.length, 0);
 }
