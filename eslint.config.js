@@ -1,6 +1,10 @@
 import js from '@eslint/js';
+import { createProjectGraphAsync } from '@nx/devkit';
 import nx from '@nx/eslint-plugin';
 import tseslint from 'typescript-eslint';
+
+// Without a cached graph of the projects, the rule on layers checks nothing, and the lint passes.
+await createProjectGraphAsync();
 
 const layers = [
   { sourceTag: 'layer:foundation', onlyDependOnLibsWithTags: [] },
