@@ -15,8 +15,7 @@ function unchanged(): Channel {
 function narrowband(): Channel {
   return async (samples) => {
     const halved = await loadAudio({ samples, sampleRate: 2 * WORKING_RATE });
-    for (let i = 0; i < halved.length; i++) halved[i] = Math.round(halved[i] * 2 ** 15) / 2 ** 15;
-    return loadAudio({ samples: halved, sampleRate: WORKING_RATE / 2 });
+    return loadAudio({ samples: roundTo16Bits(halved), sampleRate: WORKING_RATE / 2 });
   };
 }
 
@@ -37,4 +36,40 @@ function noisy(random: Random): Channel {
     }
     return mixed;
   };
+}
+
+/** A band of any width and steepness. The background never hears it, like most users' set-ups. */
+export function unfamiliar(random: Random): Channel {
+  const lowHz = 100 + 400 * random.uniform();
+  const highHz = 2500 + 3500 * random.uniform();
+  const passes = 1 + random.below(4);
+  return (samples) => {
+    const filtered = samples.slice();
+    for (let pass = 0; pass < passes; pass++) {
+      filter(filtered, 'high-pass', lowHz);
+      filter(filtered, 'low-pass', highHz);
+    }
+    return roundTo16Bits(filtered);
+  };
+}
+
+/** A second-order Butterworth filter, in place. */
+function filter(samples: Float32Array, kind: 'low-pass' | 'high-pass', cutoffHz: number): void {
+  const warped = Math.tan((Math.PI * cutoffHz) / WORKING_RATE);
+  const scale = 1 / (1 + Math.SQRT2 * warped + warped ** 2);
+  const [b0, b1] =
+    kind === 'low-pass' ? [scale * warped ** 2, 2 * scale * warped ** 2] : [scale, -2 * scale];
+  const a1 = 2 * (warped ** 2 - 1) * scale;
+  const a2 = (1 - Math.SQRT2 * warped + warped ** 2) * scale;
+  for (let i = 0, first = 0, second = 0; i < samples.length; i++) {
+    const input = samples[i];
+    const output = (samples[i] = b0 * input + first);
+    first = b1 * input - a1 * output + second;
+    second = b0 * input - a2 * output;
+  }
+}
+
+function roundTo16Bits(samples: Float32Array): Float32Array {
+  for (let i = 0; i < samples.length; i++) samples[i] = Math.round(samples[i] * 2 ** 15) / 2 ** 15;
+  return samples;
 }

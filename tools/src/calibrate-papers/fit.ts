@@ -7,17 +7,37 @@ const DRIFT_COVERAGE = 0.98;
 
 /** One level of a calibration, as methods/paper/calibration.ts reads it. */
 export function fitLevel(seconds: number, trials: readonly Trial[]): object {
+  return {
+    seconds,
+    familiar: fitWeights(trials.filter(({ isFamiliar }) => isFamiliar)),
+    foreign: fitWeights(trials),
+    drift: fitDrift(trials.filter(({ isTarget }) => isTarget)),
+  };
+}
+
+function fitWeights(trials: readonly Trial[]): object {
   const { bias, weights } = fitLogRatio(
     trials.map(({ isTarget, score, texture, profile }) => ({
       isTarget,
-      inputs: [score, profile.ownScore, profile.logSeconds, ...texture, ...profile.texture],
+      inputs: [
+        score,
+        profile.ownScore,
+        profile.logSeconds,
+        profile.foreignness,
+        ...texture,
+        ...profile.texture,
+      ],
     })),
   );
-  const [score, ownScore, logSeconds, ...textures] = weights;
+  const [score, ownScore, logSeconds, foreignness, ...textures] = weights;
   const clipTexture = textures.slice(0, textures.length / 2);
-  const profile = { ownScore, logSeconds, texture: textures.slice(clipTexture.length) };
-  const drift = fitDrift(trials.filter(({ isTarget }) => isTarget));
-  return { seconds, weights: { bias, score, clipTexture, profile }, drift };
+  const profile = {
+    ownScore,
+    logSeconds,
+    foreignness,
+    texture: textures.slice(clipTexture.length),
+  };
+  return { bias, score, clipTexture, profile };
 }
 
 function fitDrift(targets: readonly Trial[]): object {

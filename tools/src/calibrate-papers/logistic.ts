@@ -15,7 +15,7 @@ const NEWTON_STEPS = 12;
 export function fitLogRatio(examples: readonly Example[]): { bias: number; weights: number[] } {
   const table = new Matrix(examples.map(({ inputs }) => [...inputs]));
   const means = table.mean('column');
-  const spreads = table.standardDeviation('column');
+  const spreads = table.standardDeviation('column').map((spread) => spread || 1);
   const rows = table
     .subRowVector(means)
     .divRowVector(spreads)

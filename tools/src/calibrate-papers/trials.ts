@@ -9,16 +9,20 @@ import {
   type PaperScores,
   type Recordings,
 } from '@whospoke/pipeline';
-import { CHANNELS, type Channel } from './channels.js';
+import { CHANNELS, unfamiliar, type Channel } from './channels.js';
 import { speechIn, type Speaker } from './speakers.js';
 
 /** One clip against one model. */
 export interface Trial extends PaperModel {
   readonly isTarget: boolean;
+  /** Whether the background has heard the channel. */
+  readonly isFamiliar: boolean;
   readonly seconds: number;
   readonly score: number;
   readonly texture: PaperScores['texture'];
 }
+
+type Played = Omit<Trial, 'isFamiliar'>;
 
 /** A set-up to learn from. Most are the defaults; the others teach what a setting does to scores. */
 interface Round {
@@ -68,11 +72,15 @@ export async function playRounds(
   for (let group = 0; group < GROUPS; group++) {
     const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));
     const members = speakers.slice(first, first + GROUP_SIZE);
-    for (const channel of CHANNELS) {
+    for (const channel of [...CHANNELS, unfamiliar]) {
       const shuffled = Array.from(random.sample(members.length), (index) => members[index]);
-      trials.push(
-        await play(rounds[trials.length % rounds.length], shuffled, channel(random), random),
+      const played = await play(
+        rounds[trials.length % rounds.length],
+        shuffled,
+        channel(random),
+        random,
       );
+      trials.push(played.map((trial) => ({ ...trial, isFamiliar: channel !== unfamiliar })));
     }
     console.error(`${rounds[0].method}: group ${group + 1} of ${GROUPS}`);
   }
@@ -84,7 +92,7 @@ async function play(
   speakers: readonly Speaker[],
   channel: Channel,
   random: Random,
-): Promise<Trial[]> {
+): Promise<Played[]> {
   const method = (await loadMethod(round.method, round.settings)) as Method<PaperModel>;
   const enrollments: Recordings[] = [];
   const people: Recordings[] = [];
@@ -101,7 +109,7 @@ async function play(
   const models = enrollments.map((recordings) => method.train(recordings, shared));
   const scorer = method.scorer(models, shared);
 
-  const trialsOf = (clip: Matrix, seconds: number, person: number): Trial[] => {
+  const trialsOf = (clip: Matrix, seconds: number, person: number): Played[] => {
     const tally = scorer.tally();
     tally.add(clip);
     const { scores, texture } = tally.scores() as PaperScores;

@@ -4,7 +4,7 @@ import {
   Quantizer,
   Random,
   stackRows,
-  subsample,
+  sliceRows,
   trainCodebook,
   trainMarkovChain,
   zeros,
@@ -16,7 +16,7 @@ import { speechIn } from '../paper/features.js';
 import { strangersSpeech } from './strangers.js';
 
 export interface Codebook {
-  /** Per cepstrum, what brings it to unit variance, so that the first few do not rule distances. */
+  /** Per cepstrum, a factor that evens out the variances, so that the first few do not rule distances. */
   readonly scales: Float64Array;
   /** In scaled cepstra. */
   readonly centers: Matrix;
@@ -24,35 +24,44 @@ export interface Codebook {
 
 export interface MarkovShared {
   readonly codebook: Codebook;
-  /** The chain of a voice in general. */
-  readonly strangers: MarkovChain;
+  /** The chain of everyone together, strangers included. */
+  readonly general: MarkovChain;
 }
 
-const STRANGER_FRAMES = 30_000;
-const CODEBOOK_FRAMES_PER_SPEAKER = 512;
 /**
- * Strangers count as this many speakers in the codebook. With few people enrolled, it would
- * otherwise have no codes but theirs, and everyone would sound like them.
+ * Strangers weigh as much as six speakers. With few people enrolled, the codebook would otherwise
+ * have no codes but theirs, and everyone would sound like them.
  */
-const STRANGERS_SHARE = 4;
-const SMOOTHING = 64;
+const STRANGER_FRAMES = 6144;
+/** Each speaker lends this many runs of consecutive frames, spread over their speech. */
+const RUNS = 16;
+const RUN_FRAMES = 64;
+/** 0 would leave the cepstra as they are, and ½ would give each unit variance. */
+const SCALING_POWER = 1 / 3;
+const SMOOTHING = 128;
 
 export async function trainShared(
   speakers: AsyncIterable<Recordings>,
   size: number,
 ): Promise<MarkovShared> {
-  const random = new Random(0);
-  const strangers = strangersSpeech(STRANGER_FRAMES, random);
-  const samples = [subsample(strangers, STRANGERS_SHARE * CODEBOOK_FRAMES_PER_SPEAKER, random)];
-  for await (const recordings of speakers) {
-    samples.push(
-      subsample(speechIn(recordings, MARKOV_FEATURES), CODEBOOK_FRAMES_PER_SPEAKER, random),
-    );
-  }
-  const scales = columnMoments(strangers).variance.map((variance) => 1 / Math.sqrt(variance));
-  const centers = await trainCodebook(scaled(stackRows(samples), scales), { size });
-  const codebook = { scales, centers };
-  return { codebook, strangers: chainOf(strangers, codebook) };
+  const strangers = strangersSpeech(STRANGER_FRAMES, new Random(0));
+  const parts = [strangers];
+  for await (const recordings of speakers)
+    parts.push(excerpts(speechIn(recordings, MARKOV_FEATURES)));
+  const everyone = stackRows(parts);
+  const scales = columnMoments(strangers).variance.map((variance) => variance ** -SCALING_POWER);
+  const codebook = { scales, centers: await trainCodebook(scaled(everyone, scales), { size }) };
+  return { codebook, general: chainOf(everyone, codebook) };
+}
+
+function excerpts(speech: Matrix): Matrix {
+  const step = Math.floor(speech.rows / RUNS);
+  if (step <= RUN_FRAMES) return speech;
+  return stackRows(
+    Array.from({ length: RUNS }, (_, run) =>
+      sliceRows(speech, run * step, run * step + RUN_FRAMES),
+    ),
+  );
 }
 
 export function chainOf(speech: Matrix, codebook: Codebook): MarkovChain {

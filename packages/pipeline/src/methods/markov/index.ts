@@ -38,15 +38,15 @@ export function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Metho
 
 function prepare(
   chains: readonly MarkovChain[],
-  { codebook, strangers }: MarkovShared,
+  { codebook, general }: MarkovShared,
 ): () => Comparison {
   const encode = encoder(codebook);
   return () => {
     let previous: number | undefined;
     return (speech) => {
       const codes = encode(speech);
-      const general = chainLogLikelihood(strangers, codes, previous);
-      const ratios = chains.map((chain) => chainLogLikelihood(chain, codes, previous) - general);
+      const baseline = chainLogLikelihood(general, codes, previous);
+      const ratios = chains.map((chain) => chainLogLikelihood(chain, codes, previous) - baseline);
       previous = codes.at(-1) ?? previous;
       return new Float64Array(ratios);
     };

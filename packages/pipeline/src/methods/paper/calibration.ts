@@ -6,6 +6,8 @@ export interface Profile {
   readonly ownScore: number;
   /** The log of its length in seconds. */
   readonly logSeconds: number;
+  /** By how many nats a frame its set-up is unlike any that the background has heard. */
+  readonly foreignness: number;
   readonly texture: Texture;
 }
 
@@ -14,16 +16,21 @@ export interface Clip {
   readonly texture: Texture;
 }
 
+/** Of a logistic regression. */
+interface Weights {
+  readonly bias: number;
+  readonly score: number;
+  readonly clipTexture: Texture;
+  readonly profile: Profile;
+}
+
 /** What was learnt from clips with this many `seconds` of speech. */
 interface Level {
   readonly seconds: number;
-  /** Of a logistic regression. */
-  readonly weights: {
-    readonly bias: number;
-    readonly score: number;
-    readonly clipTexture: Texture;
-    readonly profile: Profile;
-  };
+  /** Fitted on the set-ups that the background has heard. */
+  readonly familiar: Weights;
+  /** Fitted on others too. It is far more cautious, so it serves only foreign enrolments. */
+  readonly foreign: Weights;
   /** How the texture of a person's clip differs from that of their enrolment. */
   readonly drift: {
     readonly mean: Texture;
@@ -35,6 +42,9 @@ interface Level {
 
 /** Levels from the shortest clips to the longest. */
 export type Calibration = readonly Level[];
+
+/** The foreignness at which the foreign regression has fully taken over. */
+const WHOLLY_FOREIGN = 2;
 
 /**
  * ln p(clip | the speaker) / p(clip | a stranger), interpolated between clip lengths. It fades to
@@ -60,28 +70,38 @@ export function logRatioOf(
 export function neutralScore(profile: Profile, calibration: Calibration): number {
   const level = calibration[calibration.length >> 1];
   const texture = profile.texture.map((value, i) => value + level.drift.mean[i]);
-  return -logRatioAt(level, 0, texture, profile) / level.weights.score;
+  const atZero = logRatioAt(level, 0, texture, profile);
+  return atZero / (atZero - logRatioAt(level, 1, texture, profile));
 }
 
 function logRatioAt(
-  { weights, drift }: Level,
+  { familiar, foreign, drift }: Level,
   score: number,
   texture: Texture,
   profile: Profile,
 ): number {
+  const share = Math.min(1, profile.foreignness / WHOLLY_FOREIGN);
   const logRatio =
+    (1 - share) * predict(familiar, score, texture, profile) +
+    share * predict(foreign, score, texture, profile);
+
+  // The regressions have seen only speech. A tone, a noise or music can score anything, but does not
+  // vary as the enrolment did.
+  const offset = texture.map((value, i) => value - profile.texture[i] - drift.mean[i]);
+  const distance = drift.precision.reduce((sum, row, i) => sum + offset[i] * dot(row, offset), 0);
+  return distance > drift.limit ? Math.min(logRatio, (drift.limit - distance) / 2) : logRatio;
+}
+
+function predict(weights: Weights, score: number, texture: Texture, profile: Profile): number {
+  return (
     weights.bias +
     weights.score * score +
     dot(weights.clipTexture, texture) +
     weights.profile.ownScore * profile.ownScore +
     weights.profile.logSeconds * profile.logSeconds +
-    dot(weights.profile.texture, profile.texture);
-
-  // The regression has seen only speech. A tone, a noise or music can score anything, but does not
-  // vary as the enrolment did.
-  const offset = texture.map((value, i) => value - profile.texture[i] - drift.mean[i]);
-  const distance = drift.precision.reduce((sum, row, i) => sum + offset[i] * dot(row, offset), 0);
-  return distance > drift.limit ? Math.min(logRatio, (drift.limit - distance) / 2) : logRatio;
+    weights.profile.foreignness * profile.foreignness +
+    dot(weights.profile.texture, profile.texture)
+  );
 }
 
 function dot(a: readonly number[], b: readonly number[]): number {

@@ -9,7 +9,7 @@ import { PaperTally, type Comparison } from './scorer.js';
 import { TextureMeter } from './texture.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
-const REVISION = 1;
+const REVISION = 2;
 
 /** What sets one of the papers' methods apart from the others. */
 export interface Design<Fitted, Shared> {
@@ -54,6 +54,7 @@ export function paperMethod<Fitted, Shared>(
       const profile = {
         ownScore: compare(speech)[0] / speech.rows,
         logSeconds: Math.log(speech.rows * frameSeconds),
+        foreignness: meter.foreignness(),
         texture: meter.texture(),
       };
       return { ...fitted, profile };

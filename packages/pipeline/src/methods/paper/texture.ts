@@ -14,6 +14,8 @@ const BROAD_CEPSTRA = 4;
 const LAG = 4;
 /** Keeps the log of a constant's variance finite. */
 const LEAST_VARIANCE = 1e-6;
+/** In nats a frame. Nine in ten of the background's speakers are under it. */
+const UNUSUAL_VOICE = 2.5;
 
 const DIMENSIONS = BACKGROUND.means.columns;
 
@@ -51,20 +53,37 @@ export class TextureMeter {
       (sum, count) => (count > 0 ? sum - (count / frames) * Math.log(count / frames) : sum),
       0,
     );
-    const variances = this.squares.map((sum, i) => sum / frames - (this.sums[i] / frames) ** 2);
     const changes = this.changes.map((sum) => sum / Math.max(frames - LAG, 1));
     return [
       this.logLikelihood / frames,
       entropy,
-      ...broadAndFine(variances),
+      ...broadAndFine(this.variances()),
       ...broadAndFine(changes),
     ];
   }
+
+  /**
+   * How much better one Gaussian fits the frames than the whole background does, beyond what an
+   * unusual voice explains. On such a set-up, strangers too beat the background by about this much.
+   */
+  foreignness(): number {
+    const ownFit =
+      -this.variances().reduce((sum, value) => sum + logOf(2 * Math.PI * Math.E * value), 0) / 2;
+    return Math.max(0, ownFit - this.logLikelihood / this.frames - UNUSUAL_VOICE);
+  }
+
+  private variances(): Float64Array {
+    const frames = Math.max(this.frames, 1);
+    return this.squares.map((sum, i) => sum / frames - (this.sums[i] / frames) ** 2);
+  }
+}
+
+function logOf(variance: number): number {
+  return Math.log(Math.max(variance, LEAST_VARIANCE));
 }
 
 function broadAndFine(variances: Float64Array): number[] {
   return [variances.subarray(0, BROAD_CEPSTRA), variances.subarray(BROAD_CEPSTRA)].map(
-    (part) =>
-      part.reduce((sum, value) => sum + Math.log(Math.max(value, LEAST_VARIANCE)), 0) / part.length,
+    (part) => part.reduce((sum, value) => sum + logOf(value), 0) / part.length,
   );
 }
