@@ -2,14 +2,15 @@ import { WORKING_RATE } from '@whospoke/dsp';
 import { oneAtATime } from '../store/one-at-a-time.js';
 import type { SpeakerRow } from '../store/tables.js';
 import { scoreAudio } from './score.js';
+import { DEFAULT_MIN_CONFIDENCE } from './decision.js';
 import type { Roster } from './roster.js';
 import type { Rosters } from './rosters.js';
 
 const PROBE_SECONDS = 8;
 /** How many people may enrol before the large roster is built again. */
 const MAX_NEWCOMERS = 50;
-/** For the same person against a stranger: high, so that a warning is worth reading. */
-const MIN_ODDS = 100;
+/** For the same person against a stranger: those at which `identify` gives a name. */
+const MIN_ODDS = DEFAULT_MIN_CONFIDENCE / (1 - DEFAULT_MIN_CONFIDENCE);
 
 interface KeyedRoster {
   readonly roster: Roster;
