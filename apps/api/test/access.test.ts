@@ -20,11 +20,8 @@ function ask(server: Server, method: string, path: string, headers = {}) {
 
 describe('without a key', () => {
   let server: Server;
-  beforeAll(async () => {
-    server = await startServer();
-    await server.enroll('awb');
-    return server.stop;
-  });
+  beforeAll(async () => (server = await startServer()).stop);
+  beforeAll(() => server.enroll('awb'));
 
   test('it listens on loopback', () => {
     expect(new URL(server.url).hostname).toBe('127.0.0.1');
@@ -84,11 +81,8 @@ describe('without a key', () => {
 
 describe('with a key', () => {
   let server: Server;
-  beforeAll(async () => {
-    server = await startServer(['--max-wrong-keys', '100'], KEY);
-    await server.enroll('awb');
-    return server.stop;
-  });
+  beforeAll(async () => (server = await startServer(['--max-wrong-keys', '100'], KEY)).stop);
+  beforeAll(() => server.enroll('awb'));
 
   test('every documented route but health needs it', async () => {
     const { paths } = (await server.call('GET', '/openapi.json')).body;

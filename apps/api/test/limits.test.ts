@@ -15,13 +15,13 @@ const streamsReach = (server: Server, count: number) =>
 
 describe('limits', () => {
   let server: Server;
-  beforeAll(async () => {
-    server = await startServer(
-      '--max-megabytes 2 --max-seconds 30 --max-jobs 1 --max-streams 1'.split(' '),
-    );
-    await server.enroll('awb');
-    return server.stop;
-  });
+  beforeAll(
+    async () =>
+      (server = await startServer(
+        '--max-megabytes 2 --max-seconds 30 --max-jobs 1 --max-streams 1'.split(' '),
+      )).stop,
+  );
+  beforeAll(() => server.enroll('awb'));
 
   test('a declared size over the limit is refused before the body is invited', async () => {
     const { outgoing, answer } = server.begin('POST', '/v1/identify', {
@@ -146,11 +146,8 @@ test('hanging up on a running job stops it', async () => {
 
 describe('stalls', () => {
   let server: Server;
-  beforeAll(async () => {
-    server = await startServer(['--stall-seconds', '1']);
-    await server.enroll('awb');
-    return server.stop;
-  });
+  beforeAll(async () => (server = await startServer(['--stall-seconds', '1'])).stop);
+  beforeAll(() => server.enroll('awb'));
 
   test('an upload that stalls is answered and freed', async () => {
     const { outgoing, answer } = server.begin('POST', '/v1/identify');

@@ -10,12 +10,11 @@ const TALK = ['clips/slt.opus', 'clips/awb.opus', 'clips/rms.opus'];
 const RMS = 'Placeholder, rms';
 
 let server: Server;
+beforeAll(async () => (server = await startServer()).stop);
 beforeAll(async () => {
-  server = await startServer();
   await server.enroll('awb');
   await server.enroll('slt');
   await server.enroll(RMS, 'rms');
-  return server.stop;
 });
 
 const identify = async (query: string, body: BodyInit = demo('clips/awb.opus')) =>

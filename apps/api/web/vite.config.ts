@@ -7,6 +7,7 @@ export default defineConfig({
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,
+    license: { fileName: 'LICENSES.md' },
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
     // The server recognises. Vite would copy this method's 7 MB model in, though nothing loads it.
