@@ -6,22 +6,23 @@ import type { Examination, Question } from './trials.js';
 
 /** Strangers' trials to take from each question, so that large rosters do not drown small ones. */
 const STRANGERS_PER_QUESTION = 6;
-const REPORTED_CONFIDENCES = [0.5, 0.7, 0.8, 0.9, 0.95, 0.99];
+const REPORTED_CONFIDENCES = [0.5, 0.7, 0.75, 0.8, 0.9, 0.99];
 
 export function calibrate(examinations: readonly Examination[]): Calibration {
-  const examples = examinations
-    .flatMap(({ questions }) => questions)
-    .flatMap(({ trials, truth }): Example[] =>
-      Array.from({ length: STRANGERS_PER_QUESTION }, (_, i) =>
-        truth < 0 ? i % trials.length : truth,
-      )
-        .slice(0, truth < 0 ? undefined : 1)
-        .map((i) => ({ inputs: clipInputs(trials[i]), isTarget: i === truth })),
-    );
+  const examples = examinations.flatMap(({ questions }) => questions).flatMap(examplesOf);
   const { bias, weights } = fitLogRatio(examinations.flatMap(({ glimpses }) => glimpses));
   const frames = framesIn(0.1);
   const glimpse = { bias: bias / frames, weights: weights.map((weight) => weight / frames) };
   return { clip: fitLogRatio(examples), glimpse };
+}
+
+function examplesOf({ trials, truth }: Question): Example[] {
+  const inputs = clipInputs(trials);
+  if (truth >= 0) return [{ inputs: inputs[truth], isTarget: true }];
+  return Array.from({ length: STRANGERS_PER_QUESTION }, (_, i) => ({
+    inputs: inputs[i % inputs.length],
+    isTarget: false,
+  }));
 }
 
 /** Per roster size and least confidence: "strangers named / enrolled people missed", in percent. */
@@ -30,7 +31,7 @@ export function operatingPoints(
   { clip }: Calibration,
 ): Record<string, Record<string, string>> {
   const answers = questions.map(({ trials, truth }) => {
-    const ratios = Float32Array.from(trials, (trial) => logRatio(clip, clipInputs(trial)));
+    const ratios = Float32Array.from(clipInputs(trials), (inputs) => logRatio(clip, inputs));
     const scores = trials.map(({ score }) => score);
     const best = scores.indexOf(Math.max(...scores));
     return { size: trials.length, truth, best, confidence: confidences(ratios)[best] };

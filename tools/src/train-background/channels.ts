@@ -34,9 +34,13 @@ export const microphone: ChannelKind = (random) => {
   return (powers) => filtered(powers, gains);
 };
 
-/** Coloured noise that swells and fades, 3 to 20 dB under the speech. */
-export const noise: ChannelKind = (random) => {
-  const share = fromDecibels(-between(random, 3, 20));
+export const noise: ChannelKind = (random) => noiseAt(between(random, 3, 20), random);
+/** What a place that is quiet enough to enrol in still has. */
+export const faintNoise: ChannelKind = (random) => noiseAt(between(random, 15, 25), random);
+
+/** Coloured noise that swells and fades, this far under the speech. */
+function noiseAt(decibels: number, random: Random): Channel {
+  const share = fromDecibels(-decibels);
   const [kneeHz, slope] = [between(random, 100, 1000), between(random, 0, 2.5)];
   const density = ripple(random, 3);
   perBand((hz, band) => (density[band] *= (1 + hz / kneeHz) ** -slope));
@@ -50,7 +54,7 @@ export const noise: ChannelKind = (random) => {
     const levels = swells.map((level) => gain * level);
     return mixed(powers, fluctuating(noiseOf(density, levels), random), random);
   };
-};
+}
 
 /** Reverberation of 0.2 to 0.9 s, heard from near or far through a duller microphone. */
 export const room: ChannelKind = (random) => {
@@ -61,10 +65,10 @@ export const room: ChannelKind = (random) => {
   const response = ripple(random, 1.5);
   const gains = perBand((hz, band) => response[band] * (1 + (hz / cornerHz) ** 2) ** -slope);
   return (powers) => {
-    const { columns, data } = powers;
+    const { columns, data } = filtered(powers, modes);
     const echo = zeros(powers.rows, columns);
     for (let at = 0; at < data.length - columns; at++) {
-      echo.data[at + columns] = decay * echo.data[at] + modes[at % columns] * data[at];
+      echo.data[at + columns] = decay * echo.data[at] + data[at];
     }
     return filtered(mixed(powers, fluctuating(echo, random), random), gains);
   };
@@ -81,7 +85,7 @@ export const telephone: ChannelKind = (random) => {
     return (response[band] * passed[band]) / loss;
   });
   const flatShare = fromDecibels(-between(random, 25, 45));
-  const shapedShare = fromDecibels(-between(random, 10, 40));
+  const shapedShare = fromDecibels(-between(random, 15, 50));
   return (powers) => {
     const line = filtered(powers, gains);
     const levels = Array.from({ length: line.rows }, (_, row) =>
@@ -94,7 +98,7 @@ export const telephone: ChannelKind = (random) => {
 };
 
 /** Smooth random gains: eight cosines over the bands, the first with this deviation in decibels. */
-function ripple(random: Random, decibels: number): Float32Array {
+export function ripple(random: Random, decibels: number): Float32Array {
   const heights = Array.from(
     { length: 8 },
     (_, i) => (decibels * random.normal()) / (i + 1) ** 0.7,

@@ -26,6 +26,8 @@ export interface ViewDesign extends Detail {
 export interface Design {
   /** Every piece of speech is heard once through each of these. */
   readonly channels: readonly ChannelKind[];
+  /** A clip finds its like in the cohort, so strangers in one room do not seem to be one person. */
+  readonly cohortChannels: readonly ChannelKind[];
   readonly views: readonly ViewDesign[];
 }
 
@@ -37,6 +39,7 @@ const FINE = { components: 128, sharpness: 0.4, directions: 240, share: 0.4 };
 export const DESIGNS: Readonly<Record<Bandwidth, Design>> = {
   wide: {
     channels: [unchanged, noise, room, microphone],
+    cohortChannels: [unchanged, noise, room, microphone, chain(room, noise)],
     views: [
       { ...COARSE, cepstra: 19, slopes: 18 },
       { ...FINE, cepstra: 45, slopes: 12 },
@@ -44,6 +47,7 @@ export const DESIGNS: Readonly<Record<Bandwidth, Design>> = {
   },
   narrow: {
     channels: [unchanged, telephone, chain(noise, telephone), chain(room, telephone)],
+    cohortChannels: [unchanged, telephone, chain(noise, telephone), chain(room, telephone)],
     views: [
       { ...COARSE, cepstra: 17, slopes: 15 },
       { ...FINE, cepstra: 29, slopes: 10 },

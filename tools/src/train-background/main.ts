@@ -1,9 +1,11 @@
 import { writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import { loadAudio } from '@whospoke/dsp';
+import { audioFile } from '@whospoke/dsp/node';
 import { describeError } from '@whospoke/pipeline';
 import { findAudioFiles } from '@whospoke/pipeline/corpus';
 import { program } from 'commander';
-import { readPowers, readSpeakers } from './corpus.js';
+import { readSpeakers } from './corpus.js';
 import { trainBackground } from './train.js';
 
 const SHIPPED = '../../../packages/pipeline/src/methods/ubm/background.bin';
@@ -22,7 +24,7 @@ async function run(corpus: string, { sounds, output, seed }: Options): Promise<v
     program.error(`Training needs ${LEAST_SPEAKERS} speakers or more, not ${speakers.length}.`);
   }
   const files = sounds ? await findAudioFiles([sounds]) : [];
-  const others = await Promise.all(files.map((file) => readPowers(file)));
+  const others = await Promise.all(files.map((file) => loadAudio(audioFile(file))));
   await writeFile(output, await trainBackground(speakers, others, seed));
 }
 

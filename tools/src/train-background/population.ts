@@ -1,17 +1,18 @@
 import {
   Adapter,
-  rowOf,
+  quantize,
   sliceRows,
   stackRows,
   subsample,
   trainCompensation,
   trainUniversalModel,
-  zeros,
   type Matrix,
+  type QuantizedVector,
   type Random,
   type UniversalModel,
 } from '@whospoke/models';
 import { Voiceprinter, type Bandwidth, type Population, type View } from '@whospoke/pipeline/ubm';
+import type { ChannelKind } from './channels.js';
 import { framesIn, piecesOf, speechIn, type Speaker } from './corpus.js';
 import { DESIGNS, cepstralBasis } from './design.js';
 
@@ -19,11 +20,12 @@ import { DESIGNS, cepstralBasis } from './design.js';
 export interface Voice {
   /** Speech from many short pieces, each through every kind of channel, in order of time. */
   readonly copies: readonly Matrix[];
-  /** All of those pieces as they were recorded. */
-  readonly original: Matrix;
+  /** The start of the longest recording, through each of the cohort's channels. */
+  readonly sittings: readonly Matrix[];
 }
 
 const SECONDS_PER_RECORDING = 45;
+const SITTING_SECONDS = 20;
 /** Pieces from the whole corpus. They take about half a megabyte each. */
 const MOST_PIECES = 6000;
 const LEAST_SPEECH_SECONDS = 0.5;
@@ -38,13 +40,17 @@ export function hearVoices(
     recordings.flatMap((powers) => piecesOf(sliceRows(powers, 0, framesIn(SECONDS_PER_RECORDING)))),
   );
   const keptShare = MOST_PIECES / pieces.flat().length;
-  return pieces.map((all) => {
-    const kept = all.filter((_piece, i) => i < 2 || random.uniform() < keptShare);
-    const copies = kept
-      .flatMap((piece) => DESIGNS[bandwidth].channels.map((kind) => speechIn(kind(random)(piece))))
+  const { channels, cohortChannels } = DESIGNS[bandwidth];
+  const through = (kinds: readonly ChannelKind[], powers: Matrix): Matrix[] =>
+    kinds
+      .map((kind) => speechIn(kind(random)(powers)))
       .filter(({ rows }) => rows >= framesIn(LEAST_SPEECH_SECONDS));
-    return { copies, original: stackRows(kept.map(speechIn)) };
-  });
+  return speakers.map(([longest], speaker) => ({
+    copies: pieces[speaker]
+      .filter((_piece, i) => i < 2 || random.uniform() < keptShare)
+      .flatMap((piece) => through(channels, piece)),
+    sittings: through(cohortChannels, sliceRows(longest, 0, framesIn(SITTING_SECONDS))),
+  }));
 }
 
 /** Frames from all copies, evenly. */
@@ -93,13 +99,9 @@ export async function populationTrainer(
   };
 }
 
-function cohortOf(voices: readonly Voice[], views: readonly View[]): Matrix {
-  const columns = views.reduce((sum, { compensation }) => sum + compensation.gains.length, 0);
-  const printer = new Voiceprinter({ views, cohort: zeros(1, columns) });
-  const cohort = zeros(voices.length, columns);
-  voices.forEach(({ original }, row) => {
-    const { probes } = printer.sample(printer.statistics(original));
-    rowOf(cohort, row).set(printer.summary(probes));
-  });
-  return cohort;
+function cohortOf(voices: readonly Voice[], views: readonly View[]): QuantizedVector[] {
+  const printer = new Voiceprinter({ views, cohort: [] });
+  return voices
+    .flatMap(({ sittings }) => sittings)
+    .map((speech) => quantize(printer.summary(printer.sample(printer.statistics(speech)).probes)));
 }

@@ -17,7 +17,12 @@ const SPREADS = perBand((_hz, band) => {
 });
 
 const tableSource = new Random(0);
-const NORMALS = new Float32Array(2 ** 20).map(() => tableSource.normal());
+const NORMALS = new Float32Array(2 ** 18).map(() => tableSource.normal());
+/** Rows of the mean cosine, per band, of the angle between two unrelated sounds. */
+const COSINES = NORMALS.map((normal, at) =>
+  Math.max(-0.9, Math.min(0.9, Math.SQRT1_2 * SPREADS[at % SPECTRUM.bands] * normal)),
+);
+const COSINE_ROWS = COSINES.length / SPECTRUM.bands;
 
 export function perBand(valueAt: (hz: number, band: number) => number): Float32Array {
   return Float32Array.from(CENTERS_HZ, valueAt);
@@ -29,11 +34,16 @@ export function between(random: Random, least: number, most: number): number {
   return least + (most - least) * random.uniform();
 }
 
-export function filtered(powers: Matrix, gains: Float32Array): Matrix {
-  const { columns, data } = powers;
-  const result = zeros(powers.rows, columns);
-  for (let at = 0; at < data.length; at++) result.data[at] = data[at] * gains[at % columns];
-  return result;
+export function logBetween(random: Random, least: number, most: number): number {
+  return least * (most / least) ** random.uniform();
+}
+
+export function filtered({ rows, columns, data }: Matrix, gains: Float32Array): Matrix {
+  const result = new Float32Array(data.length);
+  for (let at = 0; at < data.length;) {
+    for (let band = 0; band < columns; band++, at++) result[at] = data[at] * gains[band];
+  }
+  return { rows, columns, data: result };
 }
 
 export function meanPower({ rows, data }: Matrix): number {
@@ -52,24 +62,31 @@ export function noiseOf(density: Float32Array, levels: ArrayLike<number>): Matri
 }
 
 /** Expected band powers to those that a random sound really has: gamma, by Wilson and Hilferty. */
-export function fluctuating(expected: Matrix, random: Random): Matrix {
-  const { columns, data } = expected;
-  const result = zeros(expected.rows, columns);
-  for (let at = 0, next = random.below(NORMALS.length); at < data.length; at++, next++) {
-    const spread = SPREADS[at % columns] / 3;
-    const root = Math.max(0.1, 1 - spread * spread + spread * NORMALS[next % NORMALS.length]);
-    result.data[at] = data[at] * root * root * root;
+export function fluctuating({ rows, columns, data }: Matrix, random: Random): Matrix {
+  const result = new Float32Array(data.length);
+  for (let at = 0; at < data.length;) {
+    const first = random.below(NORMALS.length - columns);
+    for (let band = 0; band < columns; band++, at++) {
+      const spread = SPREADS[band] / 3;
+      const root = Math.max(0.1, 1 - spread * spread + spread * NORMALS[first + band]);
+      result[at] = data[at] * root * root * root;
+    }
   }
-  return result;
+  return { rows, columns, data: result };
 }
 
 /** Two sounds at once. Their phases are random: |a + b|² = |a|² + |b|² + 2|a||b|·cos θ. */
-export function mixed(a: Matrix, b: Matrix, random: Random): Matrix {
-  const result = zeros(a.rows, a.columns);
-  for (let at = 0, next = random.below(NORMALS.length); at < a.data.length; at++, next++) {
-    const cosine = Math.SQRT1_2 * SPREADS[at % a.columns] * NORMALS[next % NORMALS.length];
-    const crossed = 2 * Math.sqrt(a.data[at] * b.data[at]) * Math.max(-0.9, Math.min(0.9, cosine));
-    result.data[at] = a.data[at] + b.data[at] + crossed;
+export function mixed(
+  { rows, columns, data: a }: Matrix,
+  { data: b }: Matrix,
+  random: Random,
+): Matrix {
+  const result = new Float32Array(a.length);
+  for (let at = 0; at < a.length;) {
+    const first = random.below(COSINE_ROWS) * columns;
+    for (let band = 0; band < columns; band++, at++) {
+      result[at] = a[at] + b[at] + 2 * Math.sqrt(a[at] * b[at]) * COSINES[first + band];
+    }
   }
-  return result;
+  return { rows, columns, data: result };
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Random, type Matrix } from '@whospoke/models';
+import { Random } from '@whospoke/models';
 import {
   encodeBackground,
   type Bandwidth,
@@ -17,14 +17,14 @@ const FOLDS = 3;
 /** The bytes of a background model. The same input and seed give the same bytes. */
 export async function trainBackground(
   speakers: readonly Speaker[],
-  sounds: readonly Matrix[],
+  sounds: readonly Float32Array[],
   seed: number,
 ): Promise<Uint8Array> {
   const wide = await trainBandwidth(speakers, 'wide', new Random(seed));
   const narrow = await trainBandwidth(speakers, 'narrow', new Random(seed));
   console.error('Learning to tell voices from other sounds');
   const content = {
-    voice: trainVoiceModel(speakers, sounds, new Random(seed)),
+    voice: await trainVoiceModel(speakers, sounds, new Random(seed)),
     populations: { wide: wide.population, narrow: narrow.population },
     calibrations: { wide: wide.calibration, narrow: narrow.calibration },
   };

@@ -135,12 +135,11 @@ function heardThrough(
 
 /** The clip against two random rosters of one size: with its speaker, and without. */
 function ask(all: readonly Trial[], owner: number, size: number, random: Random): Question[] {
+  if (all.length <= size) return [];
   const strangers = [...random.sample(all.length)].filter((i) => i !== owner).slice(0, size);
-  const against = (roster: readonly number[]): Question => {
-    const total = roster.reduce((sum, i) => sum + all[i].score, 0);
-    const others = roster.length - 1;
-    const trials = roster.map((i) => ({ ...all[i], others, othersTotal: total - all[i].score }));
-    return { trials, truth: roster.indexOf(owner) };
-  };
+  const against = (roster: readonly number[]): Question => ({
+    trials: roster.map((i) => all[i]),
+    truth: roster.indexOf(owner),
+  });
   return [against(strangers), against([owner, ...strangers.slice(1)])];
 }

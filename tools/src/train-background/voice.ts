@@ -1,3 +1,4 @@
+import { WORKING_RATE, loadAudio } from '@whospoke/dsp';
 import {
   multiply,
   sliceRows,
@@ -7,68 +8,70 @@ import {
   type Random,
 } from '@whospoke/models';
 import type { VoiceModel } from '@whospoke/pipeline/ubm';
-import {
-  chain,
-  microphone,
-  noise,
-  room,
-  telephone,
-  unchanged,
-  type ChannelKind,
-} from './channels.js';
+import { randomBursts } from './bursts.js';
+import { chain, microphone, noise, ripple, room, telephone, unchanged } from './channels.js';
 import { piecesOf, powersOf, speechIn, type Speaker } from './corpus.js';
 import { cepstralBasis } from './design.js';
 import { sampleFrames } from './population.js';
 import { between, filtered, fromDecibels, meanPower, mixed, perBand } from './spectra.js';
 import { randomTune } from './tunes.js';
 
-/** Little detail, so that the mixtures learn how sounds move, and not the few that they were given. */
-const BASIS = cepstralBasis('narrow', { cepstra: 8, slopes: 8 });
-const COMPONENTS = 32;
-const FRAMES = 100_000;
-const TUNES = 200;
-const TUNE_SECONDS = 3;
+const BASIS = cepstralBasis('wide', { cepstra: 20, slopes: 12 });
+const MIXTURE = { components: 32, maxIterations: 20 };
+const FRAMES = 150_000;
 const CHANNELS = [unchanged, microphone, room, noise, telephone, chain(room, microphone)];
+/** Recorded sounds are few, so each is played at all of these speeds. */
+const SPEEDS = [0.6, 0.75, 0.875, 1, 1.15, 1.35, 1.6];
+const SYNTHETIC_SOUNDS = 250;
+const SYNTHETIC_SECONDS = 3;
+const MEDLEYS = 1500;
+/** The share of speech that is also heard over another sound, and must still count as a voice. */
+const ACCOMPANIED_SHARE = 0.3;
 
-/** `sounds` are band powers of anything but speech. Synthetic tunes are added to them. */
-export function trainVoiceModel(
+/** `sounds` are samples of anything but speech. Medleys of synthetic sounds are added to them. */
+export async function trainVoiceModel(
   speakers: readonly Speaker[],
-  sounds: readonly Matrix[],
+  sounds: readonly Float32Array[],
   random: Random,
-): VoiceModel {
-  const tunes = Array.from({ length: TUNES }, () => powersOf(randomTune(TUNE_SECONDS, random)));
-  const others = [...sounds.flatMap(piecesOf), ...tunes];
-  const voices = speakers.flatMap(([longest]) => piecesOf(longest).slice(0, 2));
-
-  const fit = (pieces: readonly Matrix[], kinds: readonly ChannelKind[]): DiagonalGmm => {
-    const copies = pieces.flatMap((piece) => kinds.map((kind) => speechIn(kind(random)(piece))));
+): Promise<VoiceModel> {
+  const pick = <Item>(items: readonly Item[]): Item => items[random.below(items.length)];
+  const recolored = (powers: Matrix): Matrix => filtered(powers, ripple(random, 4));
+  const fit = (pieces: readonly Matrix[]): DiagonalGmm => {
+    const copies = pieces.map((piece) => speechIn(pick(CHANNELS)(random)(piece)));
     const features = multiply(sampleFrames(copies, FRAMES, random), BASIS);
-    return trainGmm(features, {
-      components: COMPONENTS,
-      seed: random.below(2 ** 31),
-      maxIterations: 20,
-    }).gmm;
+    return trainGmm(features, { ...MIXTURE, seed: random.below(2 ** 31) }).gmm;
   };
-  return {
-    projection: BASIS,
-    voices: fit(voices, [...CHANNELS, backdrop(others)]),
-    others: fit(others, CHANNELS),
-  };
+
+  const synthetic = [randomTune, randomBursts].flatMap((make) =>
+    Array.from({ length: SYNTHETIC_SOUNDS }, () => powersOf(make(SYNTHETIC_SECONDS, random))),
+  );
+  const others = Array.from({ length: MEDLEYS }, () =>
+    Array.from({ length: 1 + random.below(4) }, () => recolored(pick(synthetic))).reduce(
+      (medley, sound) => accompanied(medley, sound, between(random, 0, 12), random),
+    ),
+  );
+  for (const samples of sounds) {
+    for (const speed of SPEEDS) {
+      const played = await loadAudio({ samples, sampleRate: Math.round(speed * WORKING_RATE) });
+      others.push(...piecesOf(powersOf(played)).map(recolored));
+    }
+  }
+
+  const plain = speakers.flatMap(([longest]) => piecesOf(longest).slice(0, 3));
+  const overSounds = plain
+    .filter(() => random.uniform() < ACCOMPANIED_SHARE)
+    .map((piece) => accompanied(piece, pick(others), between(random, 5, 15), random));
+  return { projection: BASIS, voices: fit([...plain, ...overSounds]), others: fit(others) };
 }
 
-/** One of the sounds, 5 to 15 dB under the speech, which must still count as a voice. */
-function backdrop(sounds: readonly Matrix[]): ChannelKind {
-  return (random) => (powers) => {
-    const sound = sounds[random.below(sounds.length)];
-    const share = fromDecibels(-between(random, 5, 15));
-    const gain = (share * meanPower(powers)) / (meanPower(sound) || 1);
-    return mixed(
-      sliceRows(powers, 0, sound.rows),
-      filtered(
-        sound,
-        perBand(() => gain),
-      ),
-      random,
-    );
-  };
+function accompanied(main: Matrix, sound: Matrix, decibelsUnder: number, random: Random): Matrix {
+  const gain = (fromDecibels(-decibelsUnder) * meanPower(main)) / (meanPower(sound) || 1);
+  return mixed(
+    sliceRows(main, 0, sound.rows),
+    filtered(
+      sound,
+      perBand(() => gain),
+    ),
+    random,
+  );
 }

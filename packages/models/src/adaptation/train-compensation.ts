@@ -20,6 +20,8 @@ type Vectors = readonly Float32Array[];
  * the few broad traits that many sources share, which would otherwise make strangers look alike.
  */
 const KEPT_MEAN = 0.5;
+/** At ½, every direction would keep only the last one's variance, and too little of the source. */
+const SHRINKING = 0.42;
 /** Vectors to seek directions in. More change little, and cost time and memory. */
 const MOST_VECTORS = 8000;
 const LEAST_RELIABILITY = 0.005;
@@ -49,8 +51,7 @@ export async function trainCompensation(
   return {
     ...weighting,
     directions: values.map((_value, row) => quantize(rowOf(vectors, row))),
-    // Each direction is left with the variance of the last one.
-    gains: Float32Array.from(values, (value) => Math.sqrt(values[values.length - 1] / value)),
+    gains: Float32Array.from(values, (value) => (values[values.length - 1] / value) ** SHRINKING),
   };
 }
 

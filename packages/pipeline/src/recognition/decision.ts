@@ -1,8 +1,8 @@
 import { WhospokeError } from '../errors.js';
 import type { ScoredAudio } from './score.js';
 
-/** A voice is unknown until a name is this probable. */
-export const DEFAULT_MIN_CONFIDENCE = 0.9;
+/** A voice is unknown until a name is this probable. Held-out strangers pass about 2% of the time. */
+export const DEFAULT_MIN_CONFIDENCE = 0.75;
 /** Less speech than this is `too-short`. */
 export const MIN_SPEECH_SECONDS = 0.8;
 

@@ -1,4 +1,4 @@
-import type { Compensation, Matrix, UniversalModel } from '@whospoke/models';
+import type { Compensation, QuantizedVector, UniversalModel } from '@whospoke/models';
 import { WhospokeError } from '../../errors.js';
 import { fromBytes, toBytes } from '../../store/cbor.js';
 import type { Bandwidth } from './bands.js';
@@ -16,8 +16,8 @@ export interface View {
 /** What is known of voices in general, at one bandwidth. */
 export interface Population {
   readonly views: readonly View[];
-  /** One row per background speaker: the summary of their voiceprint. */
-  readonly cohort: Matrix;
+  /** The summaries of background speakers, each as recorded and through several channels. */
+  readonly cohort: readonly QuantizedVector[];
 }
 
 export interface Background {

@@ -9,7 +9,7 @@ import {
 } from './calibration.js';
 import type { Sample, Voiceprint } from './voiceprint.js';
 
-/** Puts scores in a range that reads well: strangers near 0, and the right person above 10. */
+/** Puts scores in a range that reads well: strangers near −10, and the right person above 0. */
 const SCORE_SCALE = 100;
 
 /** Voiceprints of one bandwidth, each compared with a sample by one dot product per view. */
@@ -28,13 +28,12 @@ export class Gallery {
     const scores = this.cosines(probes.map(({ vector }) => vector)).map(
       (cosine, i) => SCORE_SCALE * (cosine - commonness - prints[i].commonness),
     );
-    const total = scores.reduce((sum, score) => sum + score, 0);
     return prints.map((print, i) => ({
       score: scores[i],
       clipSeconds: seconds,
       enrolledSeconds: print.seconds,
-      others: prints.length - 1,
-      othersTotal: total - scores[i],
+      clipCommonness: commonness,
+      enrolledCommonness: print.commonness,
     }));
   }
 
@@ -42,7 +41,7 @@ export class Gallery {
     const trials = this.trials(sample);
     return {
       scores: new Float32Array(trials.map(({ score }) => score)),
-      logRatios: new Float32Array(trials.map((trial) => logRatio(clip, clipInputs(trial)))),
+      logRatios: new Float32Array(clipInputs(trials).map((inputs) => logRatio(clip, inputs))),
     };
   }
 

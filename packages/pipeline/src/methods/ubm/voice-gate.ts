@@ -10,13 +10,13 @@ export interface VoiceModel {
 }
 
 /** The most that one frame's log-likelihood ratio counts, either way. */
-const MOST_PER_FRAME = 3;
-/** Added to each frame's ratio: an unfamiliar voice must not be lost. */
-const LENIENCY = 0.5;
-/** How far the running total can go either way: a quarter of a second of certain frames. */
-const LEAST_TOTAL = -40;
-const MOST_TOTAL = 80;
-const FIRST_TOTAL = 30;
+const MOST_PER_FRAME = 5;
+/** Taken from each frame's ratio. A click could be a consonant: only vowels keep the total up. */
+const DOUBT = 0.8;
+/** The bounds of the running total. A voice is found again sooner than it is given up. */
+const LEAST_TOTAL = -30;
+const MOST_TOTAL = 120;
+const FIRST_TOTAL = 40;
 
 export class VoiceDetector {
   private readonly projection: PreparedMatrix;
@@ -36,7 +36,7 @@ export class VoiceDetector {
       const { data } = this.mixtures.logLikelihoods(this.projection.leftMultiply(features));
       for (let frame = 0; frame < isSpeech.length; frame++) {
         if (!isSpeech[frame]) continue;
-        const ratio = data[2 * frame] - data[2 * frame + 1] + LENIENCY;
+        const ratio = data[2 * frame] - data[2 * frame + 1] - DOUBT;
         total += clamp(ratio, -MOST_PER_FRAME, MOST_PER_FRAME);
         total = clamp(total, LEAST_TOTAL, MOST_TOTAL);
         if (total < 0) isSpeech[frame] = 0;
