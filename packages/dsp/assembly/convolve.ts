@@ -1,4 +1,4 @@
-// AssemblyScript: the inner loop of src/audio/resampling/filter.ts.
+// The inner loop of src/audio/resampling/filter.ts.
 
 function product(samples: usize, coefficients: usize): v128 {
   return f32x4.mul(v128.load(samples), v128.load(coefficients));

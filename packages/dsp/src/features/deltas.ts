@@ -1,8 +1,17 @@
+import { workspace } from '../kernel.js';
 import type { Matrix, Stage } from '../stage.js';
-import { joinRows, rowRange, zeroRows } from './rows.js';
+import { memoize } from './memoize.js';
+import { BLOCK_ROWS, joinRows, rowRange, zeroRows } from './rows.js';
 
 /** Frames on each side that a slope is fitted to. */
 const REACH = 2;
+
+const spaceFor = memoize((columns: number) =>
+  workspace({
+    input: new Float32Array((BLOCK_ROWS + 2 * REACH) * columns),
+    output: new Float32Array(BLOCK_ROWS * 2 * columns),
+  }),
+);
 
 /**
  * Appends to each row the least-squares slope of its columns over five frames, the first and last
@@ -38,17 +47,15 @@ function repeatRow(matrix: Matrix, row: number): Matrix[] {
 }
 
 /** Every row that has its neighbours on both sides, followed by its slopes. */
-function withSlopes({ rows, columns, data }: Matrix): Matrix {
-  const result = zeroRows(Math.max(0, rows - 2 * REACH), 2 * columns);
-  const out = result.data;
-  const two = 2 * columns;
-  for (let at = REACH * columns, to = 0; to < out.length; to += columns) {
-    for (const end = at + columns; at < end; at++, to++) {
-      const near = data[at + columns] - data[at - columns];
-      const far = data[at + two] - data[at - two];
-      out[to] = data[at];
-      out[to + columns] = 0.1 * near + 0.2 * far;
-    }
+function withSlopes(padded: Matrix): Matrix {
+  const { columns } = padded;
+  const { kernel, input, output } = spaceFor(columns);
+  const result = zeroRows(Math.max(0, padded.rows - 2 * REACH), 2 * columns);
+  for (let start = 0; start < result.rows; start += BLOCK_ROWS) {
+    const rows = Math.min(BLOCK_ROWS, result.rows - start);
+    input.set(rowRange(padded, start, start + rows + 2 * REACH).data);
+    kernel.slopes(input.byteOffset, rows, columns, output.byteOffset);
+    result.data.set(output.subarray(0, rows * result.columns), start * result.columns);
   }
   return result;
 }

@@ -1,29 +1,39 @@
+import { workspace, type Workspace } from '../kernel.js';
 import type { Matrix } from '../stage.js';
-import { zeroRows } from './rows.js';
+import { rowRange, zeroRows } from './rows.js';
+
+/** Filters that the kernel applies side by side. */
+const GROUP = 4;
 
 /** Weighted sums of a spectrum's bins. Only the span of each filter that is not zero costs time. */
 export class FilterBank {
   readonly bands: number;
   readonly bins: number;
-  private readonly firstBins: Int32Array;
-  /** Where each filter's span ends in `weights`. */
-  private readonly ends: Int32Array;
-  private readonly weights: Float64Array;
+  private readonly space: Workspace<
+    Record<'input' | 'weights' | 'output', Float32Array> & { spans: Uint32Array }
+  >;
 
   /** `filters` has one row per band and one column per bin. */
   constructor(filters: Matrix) {
     this.bands = filters.rows;
     this.bins = filters.columns;
-    this.firstBins = new Int32Array(this.bands);
-    this.ends = new Int32Array(this.bands);
+    const spans: number[] = [];
     const weights: number[] = [];
-    for (let band = 0; band < this.bands; band++) {
-      const filter = filters.data.subarray(band * this.bins, (band + 1) * this.bins);
-      const first = Math.max(0, filter.findIndex(Boolean));
-      this.firstBins[band] = first;
-      this.ends[band] = weights.push(...filter.subarray(first, filter.findLastIndex(Boolean) + 1));
+    for (let first = 0; first < this.bands; first += GROUP) {
+      const group = Array.from(
+        { length: GROUP },
+        (_, i) => rowRange(filters, first + i, first + i + 1).data,
+      );
+      const [start, end] = spanOf(group);
+      spans.push(start, end);
+      for (let bin = start; bin < end; bin++) weights.push(...group.map((row) => row[bin] ?? 0));
     }
-    this.weights = Float64Array.from(weights);
+    this.space = workspace({
+      input: new Float32Array(this.bins),
+      spans: new Uint32Array(spans),
+      weights: new Float32Array(weights),
+      output: new Float32Array(this.bands),
+    });
   }
 
   checkBins(bins: number): void {
@@ -36,24 +46,30 @@ export class FilterBank {
     this.checkBins(spectra.columns);
     const powers = zeroRows(spectra.rows, this.bands);
     for (let row = 0; row < spectra.rows; row++) {
-      this.applyToRow(spectra.data, row * this.bins, powers.data, row * this.bands);
+      powers.data.set(this.bandsOf(rowRange(spectra, row, row + 1).data), row * this.bands);
     }
     return powers;
   }
 
-  /** Filters the spectrum at `spectra[from]` into the bands at `powers[to]`. */
-  applyToRow(spectra: Float32Array, from: number, powers: Float32Array, to: number): void {
-    const { bands, firstBins, ends, weights } = this;
-    let tap = 0;
-    for (let band = 0; band < bands; band++) {
-      const end = ends[band];
-      let bin = from + firstBins[band];
-      let sum = 0;
-      for (; tap + 1 < end; tap += 2, bin += 2) {
-        sum += weights[tap] * spectra[bin] + weights[tap + 1] * spectra[bin + 1];
-      }
-      if (tap < end) sum += weights[tap++] * spectra[bin];
-      powers[to + band] = sum;
-    }
+  /** The band powers of one spectrum. The next call overwrites them. */
+  bandsOf(spectrum: Float32Array): Float32Array {
+    const { kernel, input, spans, weights, output } = this.space;
+    input.set(spectrum);
+    kernel.filter(
+      input.byteOffset,
+      spans.length / 2,
+      spans.byteOffset,
+      weights.byteOffset,
+      output.byteOffset,
+    );
+    return output;
   }
+}
+
+/** An even number of bins, outside which all these filters are zero. */
+function spanOf(filters: readonly Float32Array[]): [start: number, end: number] {
+  const end = Math.max(...filters.map((filter) => filter.findLastIndex(Boolean) + 1));
+  const firsts = filters.map((filter) => filter.findIndex(Boolean)).filter((bin) => bin >= 0);
+  const start = Math.min(end, ...firsts);
+  return [start, end + ((end - start) % 2)];
 }

@@ -5,6 +5,7 @@ export { hopSeconds, type FrameSettings } from './framer.js';
 export { melCenters, melFilters, MelSpectrogram, type MelScale, type MelSettings } from './mel.js';
 export { Mfcc, mfcc, type MfccSettings } from './mfcc.js';
 export { HC_GMM_FEATURES, MARKOV_FEATURES } from './presets.js';
+export { takeEighthRoots } from './roots.js';
 export { joinRows, joinSamples, rowRange, runStage } from './rows.js';
 export { Spectrogram } from './spectrogram.js';
 export { SpeechDetector } from './speech-detector.js';

@@ -1,6 +1,9 @@
 import { join } from '../audio/join.js';
 import type { Matrix, Stage } from '../stage.js';
 
+/** Rows taken through a kernel at once: few enough to stay in the processor's cache. */
+export const BLOCK_ROWS = 64;
+
 export function zeroRows(rows: number, columns: number): Matrix {
   return { rows, columns, data: new Float32Array(rows * columns) };
 }

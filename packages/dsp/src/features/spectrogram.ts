@@ -41,8 +41,7 @@ export class Spectrogram implements Stage<Float32Array, Matrix> {
     const { periodogram, filters } = this;
     return (samples, offset, row) => {
       const spectrum = periodogram.of(samples, offset);
-      if (filters) filters.applyToRow(spectrum, 0, data, row * columns);
-      else data.set(spectrum, row * columns);
+      data.set(filters?.bandsOf(spectrum) ?? spectrum, row * columns);
     };
   }
 }

@@ -18,9 +18,10 @@ export class FlagAligner {
   private rows: Matrix[] = [];
   private flags = new Uint8Array(0);
 
-  /** Takes the next rows and the next flags, and returns the frames that now have both. */
+  /** Takes the next rows and flags, and returns the frames that now have both, perhaps as a view. */
   align(rows: readonly Matrix[], flags: readonly Uint8Array[]): FlaggedFrames {
-    const features = joinRows([...this.rows, ...rows]);
+    const parts = [...this.rows, ...rows];
+    const features = parts.length === 1 ? parts[0] : joinRows(parts);
     const isSpeech = join(Uint8Array, [this.flags, ...flags]);
     const ready = Math.min(features.rows, isSpeech.length);
     this.rows = [joinRows([rowRange(features, ready)])];

@@ -42,6 +42,16 @@ function unpackBytes(valueOf: (byte: number) => number): Unpack {
   };
 }
 
+const unpackLittleInt16: Unpack = (view, offset, stride, out) => {
+  for (let i = 0, at = offset; i < out.length; i++, at += stride) {
+    out[i] = view.getInt16(at, true) / 2 ** 15;
+  }
+};
+
+const unpackBigInt16: Unpack = (view, offset, stride, out) => {
+  for (let i = 0; i < out.length; i++) out[i] = view.getInt16(offset + i * stride) / 2 ** 15;
+};
+
 // One loop per layout, so that each compiles to a plain load and multiply.
 function unpackerFor({ encoding, bytesPerSample, littleEndian }: PcmFormat): Unpack {
   switch (`${encoding} ${bytesPerSample * 8}`) {
@@ -54,7 +64,7 @@ function unpackerFor({ encoding, bytesPerSample, littleEndian }: PcmFormat): Unp
     case 'signed 8':
       return unpackBytes((byte) => ((byte << 24) >> 24) / 128);
     case 'signed 16':
-      return (view, offset, stride, out) => unpackInt16(view, offset, stride, out, littleEndian);
+      return littleEndian ? unpackLittleInt16 : unpackBigInt16;
     case 'signed 24':
       return (view, offset, stride, out) => {
         const [high, low] = littleEndian ? [offset + 1, offset] : [offset, offset + 2];
@@ -85,18 +95,6 @@ function unpackerFor({ encoding, bytesPerSample, littleEndian }: PcmFormat): Unp
       };
     default:
       throw unsupported(`${bytesPerSample * 8}-bit ${encoding} PCM`);
-  }
-}
-
-function unpackInt16(
-  view: DataView,
-  offset: number,
-  stride: number,
-  out: Float32Array,
-  littleEndian: boolean,
-): void {
-  for (let i = 0; i < out.length; i++) {
-    out[i] = view.getInt16(offset + i * stride, littleEndian) / 2 ** 15;
   }
 }
 

@@ -1,4 +1,4 @@
-import { KERNEL } from './kernel.generated.js';
+import { workspace, type Workspace } from '../../kernel.js';
 
 // A Kaiser-windowed sinc with the parameters of ffmpeg's default resampler, so that a recording
 // gives the same features whether or not it was converted beforehand.
@@ -10,13 +10,6 @@ const MAX_PHASES = 2048;
 /** The kernel multiplies this many taps at a time. */
 const LANES = 16;
 const BATCH_INPUTS = 16_384;
-const PAGE_BYTES = 65_536;
-
-/** See assembly/convolve.ts. Addresses are in bytes. */
-interface Kernel {
-  readonly memory: WebAssembly.Memory;
-  convolve(...parameters: number[]): void;
-}
 
 function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
@@ -32,8 +25,6 @@ function besselI0(x: number): number {
   return sum;
 }
 
-let kernelModule: WebAssembly.Module | undefined;
-
 /** A polyphase low-pass filter. It holds no state of a signal, so streams can share it. */
 export class PolyphaseFilter {
   /** Output `n` lies at input `n * down / up`. */
@@ -43,10 +34,7 @@ export class PolyphaseFilter {
   readonly taps: number;
   readonly lead: number;
   private readonly phases: number;
-  private readonly kernel: Kernel;
-  /** The kernel's memory: coefficients, then inputs, then outputs. */
-  private readonly inputs: Float32Array;
-  private readonly outputs: Float32Array;
+  private readonly space: Workspace<Record<'coefficients' | 'inputs' | 'outputs', Float32Array>>;
 
   constructor(fromRate: number, toRate: number) {
     const divisor = greatestCommonDivisor(fromRate, toRate);
@@ -58,23 +46,21 @@ export class PolyphaseFilter {
     this.taps = LANES * Math.ceil((2 * halfWidth) / LANES);
     this.phases = Math.min(this.up, Math.ceil(MAX_PHASES * bandwidth));
 
-    kernelModule ??= new WebAssembly.Module(Uint8Array.from(KERNEL));
-    this.kernel = new WebAssembly.Instance(kernelModule).exports as unknown as Kernel;
-    const inputsAt = this.phases * this.taps;
-    const outputsAt = inputsAt + BATCH_INPUTS + this.taps;
-    const length = outputsAt + Math.ceil((BATCH_INPUTS * this.up) / this.down);
-    this.kernel.memory.grow(Math.ceil((4 * length) / PAGE_BYTES));
-    const floats = new Float32Array(this.kernel.memory.buffer);
-    this.inputs = floats.subarray(inputsAt, outputsAt);
-    this.outputs = floats.subarray(outputsAt, length);
+    const coefficients = new Float32Array(this.phases * this.taps);
     for (let phase = 0; phase < this.phases; phase++) {
-      floats.set(windowedSinc(halfWidth, bandwidth, phase / this.phases), phase * this.taps);
+      coefficients.set(windowedSinc(halfWidth, bandwidth, phase / this.phases), phase * this.taps);
     }
+    this.space = workspace({
+      coefficients,
+      inputs: new Float32Array(BATCH_INPUTS + this.taps),
+      outputs: new Float32Array(Math.ceil((BATCH_INPUTS * this.up) / this.down)),
+    });
   }
 
   /** Fills `output`. Its first sample reads `input` from `position / up` on. */
   apply(input: Float32Array, position: number, output: Float32Array): void {
-    const { inputs, outputs, up, down, taps, phases } = this;
+    const { up, down, taps, phases } = this;
+    const { kernel, inputs, outputs } = this.space;
     const batch = outputs.length - 1;
     for (let done = 0; done < output.length; done += batch) {
       const count = Math.min(batch, output.length - done);
@@ -82,7 +68,7 @@ export class PolyphaseFilter {
       const first = Math.floor(at / up);
       inputs.set(input.subarray(first, first + inputs.length));
       const [from, to] = [inputs.byteOffset, outputs.byteOffset];
-      this.kernel.convolve(from, to, count, taps, phases, up, down, at % up);
+      kernel.convolve(from, to, count, taps, phases, up, down, at % up);
       output.set(outputs.subarray(0, count), done);
     }
   }

@@ -1,4 +1,4 @@
-import { joinRows, rowRange, type Matrix, type Stage } from '@whospoke/dsp';
+import { joinRows, rowRange, takeEighthRoots, type Matrix, type Stage } from '@whospoke/dsp';
 import { zeros } from '@whospoke/models';
 import { BANDS, EMPHASIS, FRAME_SECONDS } from './bands.js';
 
@@ -23,40 +23,34 @@ export class Compressor implements Stage<Matrix, Matrix> {
 
   push(powers: Matrix): Matrix {
     const waiting = joinRows([this.held, powers]);
-    const roots = zeros(Math.max(0, waiting.rows - LOOK_AHEAD_FRAMES), waiting.columns);
+    const gains = new Float32Array(Math.max(0, waiting.rows - LOOK_AHEAD_FRAMES));
     for (let row = this.held.rows; row < waiting.rows; row++) {
       this.hear(waiting, row);
-      if (row >= LOOK_AHEAD_FRAMES) this.compress(waiting, row - LOOK_AHEAD_FRAMES, roots);
+      if (row >= LOOK_AHEAD_FRAMES) gains[row - LOOK_AHEAD_FRAMES] = 1 / this.peak;
     }
-    this.held = rowRange(waiting, roots.rows);
-    return roots;
+    return this.release(waiting, gains);
   }
 
   finish(): Matrix {
-    const { held } = this;
-    this.held = zeros(0, held.columns);
-    for (let row = 0; row < held.rows; row++) this.compress(held, row, held);
-    return held;
+    return this.release(this.held, new Float32Array(this.held.rows).fill(1 / this.peak));
   }
 
   /** Only the telephone band counts, so that its roots do not depend on the bandwidth. */
   private hear({ columns, data }: Matrix, row: number): void {
+    const { start, end } = BANDS.narrow;
     let loudness = 0;
-    for (let band = BANDS.narrow.start; band < BANDS.narrow.end; band++) {
-      loudness += data[row * columns + band] * LOUDNESS_WEIGHTS[band];
+    for (let band = start, at = row * columns + start; band < end; band++, at++) {
+      loudness += data[at] * LOUDNESS_WEIGHTS[band];
     }
     this.level += ATTACK * (loudness - this.level);
     this.peak = Math.max(this.level, this.peak * PEAK_FADE, LEAST_PEAK);
   }
 
-  private compress({ columns, data }: Matrix, row: number, { data: roots }: Matrix): void {
-    const gain = 1 / this.peak;
-    for (let band = 0, at = row * columns; band < columns; band++, at++) {
-      const share = Math.fround(data[at] * EMPHASIS[band] * gain);
-      roots[at] = squareRoot(squareRoot(squareRoot(share)));
-    }
+  /** Compresses the rows that have a gain, and holds the rest. */
+  private release(waiting: Matrix, gains: Float32Array): Matrix {
+    const roots = rowRange(waiting, 0, gains.length);
+    takeEighthRoots(roots, EMPHASIS, gains);
+    this.held = rowRange(waiting, roots.rows);
+    return roots;
   }
 }
-
-/** Rounding tells the compiler that the quicker 32-bit instruction will do. */
-const squareRoot = (value: number): number => Math.fround(Math.sqrt(value));
