@@ -11,6 +11,9 @@ import type { Express } from 'express';
 /** However steadily it trickles in, an upload must be complete after this long. */
 const UPLOAD_DEADLINE_MS = 3_600_000;
 
+/** Past the minute for which load balancers reuse an idle connection, so that they close first. */
+const KEEP_ALIVE_MS = 75_000;
+
 /**
  * Classes whose instances are born with the app's prototypes. Express would otherwise swap them in
  * on every request, which defeats V8's optimisation of all the code that touches it.
@@ -33,7 +36,10 @@ function messageClasses(app: Express): ServerOptions {
 
 /** An HTTP server that sends everything through the app, so that one set of guards covers it all. */
 export function createListener(app: Express, stallSeconds: number): Server {
-  const server = createServer({ ...messageClasses(app), requestTimeout: UPLOAD_DEADLINE_MS }, app);
+  const server = createServer(
+    { ...messageClasses(app), requestTimeout: UPLOAD_DEADLINE_MS, keepAliveTimeout: KEEP_ALIVE_MS },
+    app,
+  );
   server.setTimeout(stallSeconds * 1000);
   // The app invites the body only once the request has passed the guards.
   server.on('checkContinue', app);

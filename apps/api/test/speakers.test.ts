@@ -1,5 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { loadAudio, WORKING_RATE } from '@whospoke/pipeline';
 import { beforeAll, expect, test } from 'vitest';
 import { Enrollment, Speaker, SpeakerSummary } from '../src/schemas/results.js';
@@ -96,6 +97,6 @@ test('a speaker enrolled by the command line is recognised without a restart', a
   expect((await verify()).status).toBeOneOf([404, 409]);
   const cli = fileURLToPath(new URL('../../cli/dist/main.js', import.meta.url));
   const enroll = ['enroll', '--db', server.db, '--speaker', 'late', demoPath('voices/slt')];
-  execFileSync(process.execPath, [cli, ...enroll], { stdio: 'pipe' });
+  await promisify(execFile)(process.execPath, [cli, ...enroll]);
   expect((await verify()).body).toMatchObject({ status: 'recognized', speaker: 'late' });
 });
