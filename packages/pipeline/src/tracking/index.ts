@@ -6,4 +6,5 @@ export {
   type TrackOptions,
 } from './options.js';
 export type { Span, TalkTime, Timeline, TrackEvent, Turn } from './timeline.js';
+export { MAX_SPEAKERS } from './linker.js';
 export { Tracker, trackAudio } from './tracker.js';

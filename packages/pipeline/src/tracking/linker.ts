@@ -15,7 +15,7 @@ const HALF_VOICE_SECONDS = 20;
 const LEAST_ALIKE_SHARE = 0.3;
 /** but any more likeness than this means that they are one person's. */
 const MOST_IN_COMMON = 0.4;
-const MAX_COST = 0.61;
+const MAX_COST = 0.62;
 
 /** Where a voice, or several joined, is estimated to lie. One voice's true place has length 1. */
 interface Point {

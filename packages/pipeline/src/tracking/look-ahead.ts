@@ -1,26 +1,26 @@
-import { rowOf, zeros, type Matrix } from '@whospoke/models';
 import type { Roster } from '../recognition/roster.js';
 import { Attendance } from './attendance.js';
-import { decode } from './chain.js';
 import type { Decider } from './decider.js';
-import { inJitters } from './jitter.js';
-import { grouped, renumbered } from './labels.js';
+import { grouped } from './labels.js';
+import { Linker } from './linker.js';
 import type { TrackOptions } from './options.js';
 import { PassageCutter } from './passage-cutter.js';
 import { Passage } from './passage.js';
-import { speechIn, type Step } from './steps.js';
+import { secondsIn, speechIn, type Step } from './steps.js';
 import type { Turn } from './timeline.js';
 import { indexOfLargest } from './vectors.js';
 
-/** In jitters. */
+/** Higher than for finding voices, as models pooled by name are worth trusting for longer. */
 const INERTIA = 0.32;
-const FIRST_INERTIA = 0.18;
-const FIT_WEIGHT = 1;
-const EVIDENCE_WEIGHT = 1;
-const ROUNDS = 2;
-const INIT = 1;
-const REJUDGE = 0;
+const POOL = 1;
 
+/** Per voice: its place in the roster, or nothing for a stranger. */
+type Verdicts = (number | undefined)[];
+
+/**
+ * Decides minutes at a time. It finds the voices, names each from all of its speech, and then
+ * places the changes anew by how each person sounds in this recording.
+ */
 export class LookAheadDecider implements Decider {
   private readonly cutter = new PassageCutter();
   private readonly attendance: Attendance;
@@ -45,53 +45,47 @@ export class LookAheadDecider implements Decider {
   }
 
   private decide(steps: readonly Step[]): Turn[] {
-    const { names, scorer } = this.roster;
-    const passage = new Passage(steps, this.roster.method);
-    const evidence = zeros(steps.length, names.length + (this.settings.closedSet ? 0 : 1));
-    steps.forEach(({ speech }, step) => rowOf(evidence, step).set(scorer.evidence(speech)));
-    inJitters(steps, evidence);
-    let labels =
-      INIT && this.settings.closedSet
-        ? decode(steps, evidence, FIRST_INERTIA)
-        : this.named(steps, passage.voices());
-    for (let round = 0; round < ROUNDS; round++) {
-      labels = this.redecode(passage, evidence, labels);
-      if (REJUDGE && round === 0) labels = this.named(steps, renumbered(labels));
-    }
-    return steps.map(({ start, end }, step) => ({
-      start,
-      end,
-      speaker: names[labels[step]] ?? null,
-    }));
+    const { names, method } = this.roster;
+    const passage = new Passage(steps, method);
+    const voiceOf = passage.voices();
+    const voices = grouped(steps, voiceOf);
+    const verdicts = this.settings.closedSet
+      ? voices.map((voice) => indexOfLargest(this.logRatios(voice)))
+      : this.withSecondChances(voices, this.recognize(voices));
+    // Strangers stay apart, under numbers past the roster's: an average of several would fit none.
+    const labels = voiceOf.map((voice) => verdicts[voice] ?? names.length + voice);
+    return passage.refined(labels, INERTIA).map((label, index) => {
+      const { start, end } = steps[index];
+      return { start, end, speaker: names[label] ?? null };
+    });
   }
 
-  private named(steps: readonly Step[], voices: readonly number[]): number[] {
-    const { names, scorer } = this.roster;
-    const verdicts = grouped(steps, voices).map((voice) => {
-      const tally = scorer.tally();
-      tally.add(speechIn(voice));
-      return tally.scores().logRatios;
-    });
-    if (this.settings.closedSet) return voices.map((voice) => indexOfLargest(verdicts[voice]));
-    for (const logRatios of verdicts) this.attendance.recognize(logRatios);
-    const labels = verdicts.map(
-      (logRatios, voice) => this.attendance.recognize(logRatios) ?? names.length + voice,
+  /** Twice over, so that early voices too profit from who turns out to be present. */
+  private recognize(voices: readonly Step[][]): Verdicts {
+    const ratios = voices.map((voice) => this.logRatios(voice));
+    for (const logRatios of ratios) this.attendance.recognize(logRatios);
+    return ratios.map((logRatios) => this.attendance.recognize(logRatios));
+  }
+
+  /** A voice that is too short to be sure of is judged again, with all that sound like it. */
+  private withSecondChances(voices: readonly Step[][], verdicts: Verdicts): Verdicts {
+    const { method } = this.roster;
+    if (!POOL || !method.embedder || !verdicts.includes(undefined)) return verdicts;
+    const embed = method.embedder(speechIn(voices.flat()));
+    const linker = new Linker();
+    for (const voice of voices) linker.add(embed(speechIn(voice)), secondsIn(voice));
+    const speakerOf = linker.speakers();
+    const pooled = grouped([...voices.keys()], speakerOf).map((members) =>
+      members.length > 1 && members.some((voice) => verdicts[voice] === undefined)
+        ? this.attendance.recognize(this.logRatios(members.flatMap((voice) => voices[voice])))
+        : undefined,
     );
-    return voices.map((voice) => labels[voice]);
+    return verdicts.map((verdict, voice) => verdict ?? pooled[speakerOf[voice]]);
   }
 
-  private redecode(passage: Passage, evidence: Matrix, labels: readonly number[]): number[] {
-    const { steps } = passage;
-    const { length } = this.roster.names;
-    const states = [...new Set(labels)];
-    const scores = passage.fits(renumbered(labels));
-    steps.forEach((_, step) => {
-      const [row, said] = [rowOf(scores, step), rowOf(evidence, step)];
-      states.forEach(
-        (label, state) =>
-          (row[state] = FIT_WEIGHT * row[state] + EVIDENCE_WEIGHT * said[Math.min(label, length)]),
-      );
-    });
-    return decode(steps, scores, INERTIA).map((state) => states[state]);
+  private logRatios(voice: readonly Step[]): Float32Array {
+    const tally = this.roster.scorer.tally();
+    tally.add(speechIn(voice));
+    return tally.scores().logRatios;
   }
 }

@@ -26,7 +26,7 @@ export function trackSettings({
   if (!(delaySeconds >= MIN_DELAY_SECONDS && delaySeconds <= MAX_DELAY_SECONDS)) {
     throw new WhospokeError(
       'invalid-argument',
-      `the delay must be from ${MIN_DELAY_SECONDS} to ${MAX_DELAY_SECONDS} seconds`,
+      `The delay must be from ${MIN_DELAY_SECONDS} to ${MAX_DELAY_SECONDS} seconds.`,
     );
   }
   return { closedSet, live, delaySeconds, minConfidence };

@@ -9,9 +9,9 @@ import { secondsIn, type Step } from './steps.js';
 import { addTo, pooled } from './vectors.js';
 
 const PIECE_SECONDS = 1.2;
-/** About a turn. */
-const SECONDS_PER_VOICE = 6;
-const VOICE_ROUNDS = 2;
+/** Times the root of the seconds of speech: a voice has 2 s in a short clip, and 5 s in minutes. */
+const VOICES_FACTOR = 2;
+const ROUNDS = 2;
 /** In jitters. */
 const VOICE_INERTIA = 0.18;
 
@@ -31,7 +31,7 @@ export class Passage {
   private readonly sketches: Matrix;
 
   constructor(
-    readonly steps: readonly Step[],
+    private readonly steps: readonly Step[],
     method: Method,
   ) {
     this.sketches = sketchesOf(steps.map(({ speech }) => method.cepstra?.(speech) ?? speech));
@@ -40,8 +40,7 @@ export class Passage {
   /** A voice for each step. They err towards too many: one person may be several voices. */
   voices(atLeast: number = 1): number[] {
     const { steps } = this;
-    const seconds = secondsIn(steps);
-    const count = Math.max(atLeast, Math.ceil(seconds / SECONDS_PER_VOICE));
+    const count = Math.max(atLeast, Math.ceil(VOICES_FACTOR * Math.sqrt(secondsIn(steps))));
     const { pieceOf, sketches, durations } = this.pieces(steps.map(() => 0));
     for (let piece = 0; piece < sketches.rows; piece++) normalize(rowOf(sketches, piece));
     const clusters = cluster(
@@ -50,18 +49,26 @@ export class Passage {
       ward,
       { atMost: count },
     );
-    let voices = pieceOf.map((piece) => clusters[piece]);
-    for (let round = 0; round < VOICE_ROUNDS; round++) {
-      voices = renumbered(decode(steps, this.fits(voices), VOICE_INERTIA));
+    const voices = pieceOf.map((piece) => clusters[piece]);
+    return renumbered(this.refined(voices, VOICE_INERTIA));
+  }
+
+  /** Moves each step to the label whose steps it sounds like, as far as the chain allows. */
+  refined(first: readonly number[], inertia: number): number[] {
+    let labels = [...first];
+    for (let round = 0; round < ROUNDS; round++) {
+      const states = [...new Set(labels)];
+      const path = decode(this.steps, this.fits(renumbered(labels)), inertia);
+      labels = path.map((state) => states[state]);
     }
-    return voices;
+    return labels;
   }
 
   /**
    * Steps by voices, in jitters: how much each step sounds like the steps labelled with each voice.
    * A step's own piece is left out of its voice, or every step would stay where it is.
    */
-  fits(voices: readonly number[]): Matrix {
+  private fits(voices: readonly number[]): Matrix {
     const { pieceOf, labels, sketches } = this.pieces(voices);
     const models = pooled(sketches, labels);
     const leftOut = labels.map((voice, piece) => {

@@ -8,8 +8,9 @@ import { StepCutter, type Step } from './steps.js';
 import type { Timeline, TrackEvent } from './timeline.js';
 import { TurnWriter } from './turns.js';
 
-/** Live decisions fall due at multiples of this many samples, so chunk sizes cannot matter. */
+// Decisions are made at multiples of this many samples, so chunk sizes cannot matter.
 const LIVE_TICK = WORKING_RATE / 10;
+const FILE_TICK = WORKING_RATE * 5;
 
 /** Who speaks when: push samples at the working rate, in chunks of any size, and get events. */
 export class Tracker implements Stage<Float32Array, TrackEvent[]> {
@@ -24,7 +25,7 @@ export class Tracker implements Stage<Float32Array, TrackEvent[]> {
     const settings = trackSettings(options);
     this.cutter = new StepCutter(roster.method);
     this.decider = new (settings.live ? LiveDecider : LookAheadDecider)(roster, settings);
-    this.tick = settings.live ? LIVE_TICK : 50 * LIVE_TICK;
+    this.tick = settings.live ? LIVE_TICK : FILE_TICK;
   }
 
   push(samples: Float32Array): TrackEvent[] {

@@ -1,0 +1,55 @@
+import { program } from 'commander';
+import { Recognizer, WORKING_RATE, trackAudio, type RecognizerOptions } from '@whospoke/pipeline';
+import { percent } from '@whospoke/pipeline/formats';
+import { agreedSeconds, secondsOf } from './timelines/agreement.js';
+import { loadClips, roundTable } from './timelines/talk.js';
+
+const CODEBOOK_SIZES = [16, 32, 64, 128, 256];
+const GROUP_SIZES = [2, 3, 4, 5, 6, 7, 8, 9, 10];
+const ROUNDS = 3;
+
+const [enrollFolder, testFolder] = program
+  .description(
+    "The second paper's experiment: the share of talk that a tracker names rightly, against " +
+      'the size of the codebook and the number of speakers.',
+  )
+  .argument('<enroll>', 'a folder of enrolment speech, with a subfolder for each person')
+  .argument('<test>', 'the same for short clips, which are joined into talks')
+  .parse().args;
+
+const [enrollment, clips] = [await loadClips(enrollFolder), await loadClips(testFolder)];
+const people = [...clips.keys()].filter((speaker) => enrollment.has(speaker));
+
+/** Everyone is in one group, but for those left over. */
+async function accuracy(recognizer: Recognizer, size: number): Promise<number> {
+  let [right, named] = [0, 0];
+  for (let first = 0; first + size <= people.length; first += size) {
+    const group = people.slice(first, first + size);
+    const table = roundTable(clips, group);
+    const talk = Array.from({ length: ROUNDS * size }, () => table.next().value);
+    const audio = talk.map(({ samples }) => samples);
+    const { turns } = await trackAudio(audio, await recognizer.roster(group), { closedSet: true });
+    right += agreedSeconds(talk, turns);
+    named += secondsOf(turns);
+  }
+  return right / named;
+}
+
+async function printRow(label: string, options: RecognizerOptions): Promise<void> {
+  const recognizer = new Recognizer(options);
+  for (const speaker of people) {
+    const audio = enrollment
+      .get(speaker)!
+      .map((samples) => ({ samples, sampleRate: WORKING_RATE }));
+    await recognizer.enroll(speaker, audio, { compare: false });
+  }
+  const cells = [label];
+  for (const size of GROUP_SIZES) cells.push(percent(await accuracy(recognizer, size)));
+  console.log(cells.join('\t'));
+}
+
+console.log(['speakers', ...GROUP_SIZES].join('\t'));
+for (const codebookSize of CODEBOOK_SIZES) {
+  await printRow(`markov, ${codebookSize}`, { method: 'markov', settings: { codebookSize } });
+}
+await printRow('default method', {});

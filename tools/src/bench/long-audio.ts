@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process';
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { program } from 'commander';
+import { WORKING_RATE, encodeWav, type Timeline } from '@whospoke/pipeline';
+import { loadClips, roundTable } from './timelines/talk.js';
+
+const CLI = fileURLToPath(new URL('../../../apps/cli/dist/main.js', import.meta.url));
+const USAGE_REPORTER = new URL('./timelines/report-usage.mjs', import.meta.url).href;
+const MINUTES = [18, 180];
+const PEOPLE = 10;
+const WAV_HEADER_BYTES = encodeWav(new Float32Array(0)).length;
+
+const [enrollFolder, testFolder] = program
+  .description(
+    'CPU time and peak memory of the built CLI on talks of 18 minutes and 3 hours (Linux).',
+  )
+  .argument('<enroll>', 'a folder of enrolment speech, with a subfolder for each person')
+  .argument('<test>', `the same for clips, from which ${PEOPLE} people take turns`)
+  .parse().args;
+
+const clips = await loadClips(testFolder, PEOPLE);
+
+/** Written clip by clip, under the header that a pipe gives: with its sizes left open. */
+function writeTalk(path: string, minutes: number): void {
+  const header = encodeWav(new Float32Array(0));
+  writeFileSync(path, header.fill(0xff, 4, 8).fill(0xff, WAV_HEADER_BYTES - 4));
+  for (const { start, samples } of roundTable(clips, [...clips.keys()])) {
+    const left = Math.round((60 * minutes - start) * WORKING_RATE);
+    if (left <= 0) return;
+    appendFileSync(path, encodeWav(samples.subarray(0, left)).subarray(WAV_HEADER_BYTES));
+  }
+}
+
+function run(...args: string[]): { stdout: string; cpuSeconds: number; peakBytes: number } {
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    ['--import', USAGE_REPORTER, CLI, ...args],
+    { encoding: 'utf8', maxBuffer: Infinity },
+  );
+  if (status !== 0) throw new Error(stderr);
+  return { stdout, ...JSON.parse(stderr.slice(stderr.lastIndexOf('{'))) };
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'whospoke-bench-'));
+try {
+  const [db, talk] = [join(folder, 'voices.db'), join(folder, 'talk.wav')];
+  const commands = {
+    track: ['track', talk, '--db', db],
+    'track --live': ['track', talk, '--db', db, '--live'],
+    diarize: ['diarize', talk],
+  };
+  run('enroll', enrollFolder, '--db', db);
+  console.log(`${cpus()[0].model}, Node ${process.version}`);
+  console.log('command\tminutes\tCPU s\tCPU ms per s\tpeak MB\tvoices');
+  for (const minutes of MINUTES) {
+    writeTalk(talk, minutes);
+    for (const [name, args] of Object.entries(commands)) {
+      const { stdout, cpuSeconds, peakBytes } = run(...args, '--format', 'json');
+      const { duration, speakers }: Timeline = JSON.parse(stdout);
+      const cpu = [cpuSeconds.toFixed(1), ((1000 * cpuSeconds) / duration).toFixed(2)];
+      console.log([name, minutes, ...cpu, Math.round(peakBytes / 1e6), speakers.length].join('\t'));
+    }
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}

@@ -1,0 +1,16 @@
+// Preloaded into a measured process. Plain JavaScript, as a TypeScript loader would be measured too.
+import { readFileSync, writeSync } from 'node:fs';
+import process from 'node:process';
+import { isMainThread } from 'node:worker_threads';
+
+if (isMainThread) {
+  process.on('exit', () => {
+    const { user, system } = process.cpuUsage();
+    // Unlike resourceUsage().maxRSS, this peak is not inherited from the parent.
+    const [, kibibytes] = /VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'));
+    writeSync(
+      2,
+      JSON.stringify({ cpuSeconds: (user + system) / 1e6, peakBytes: 1024 * kibibytes }),
+    );
+  });
+}
