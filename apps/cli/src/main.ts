@@ -9,6 +9,7 @@ import { addSpeakersCommand } from './commands/speakers.js';
 import { addTrackCommand } from './commands/track.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { addWorkerCommand } from './commands/worker.js';
+import { collectGarbageLessOften } from './heap.js';
 import { examples } from './options.js';
 import { EXIT_CODES, reportError } from './terminal.js';
 
@@ -38,6 +39,8 @@ addDiarizeCommand(program);
 addEvaluateCommand(program);
 addSpeakersCommand(program);
 addWorkerCommand(program);
+
+collectGarbageLessOften();
 
 process.on('uncaughtException', (error) => {
   reportError(error);

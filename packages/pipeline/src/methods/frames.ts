@@ -4,7 +4,8 @@ import type { Frames } from './method.js';
 /** The rows of the frames that are speech. */
 export function speechOf({ features, isSpeech }: Frames): Matrix {
   const { columns } = features;
-  const rows = isSpeech.reduce((count, flag) => count + flag, 0);
+  let rows = 0;
+  for (let frame = 0; frame < isSpeech.length; frame++) rows += isSpeech[frame];
   const data = new Float32Array(rows * columns);
   let filled = 0;
   for (let start = isSpeech.indexOf(1); start >= 0;) {

@@ -7,10 +7,10 @@ import type { Job, Outcome } from './jobs.js';
 import type { RecognizerConfig } from './open.js';
 import { checkThreads } from './threads.js';
 
-/** Before this, the pace is that of cold code, and says little. */
+/** Before this, the pace is that of cold code, and says little. It is then timed for as long. */
 const WARM_UP_MS = 250;
-/** The work that repays a thread's start-up. */
-const MS_PER_THREAD = 1000;
+/** The work that repays a thread's start-up, most of which is compiling the same code again. */
+const MS_PER_THREAD = 1500;
 /** Jobs need not touch the event loop, which signals, timers and output all wait for. */
 const EVENT_LOOP_INTERVAL_MS = 50;
 
@@ -57,13 +57,16 @@ async function* share(
   const started = performance.now();
   let lastPause = started;
   let yielded = 0;
+  let doneWhileCold = 0;
 
   const onProgress = (fraction: number): void => {
     const done = yielded + crew.outcomes.size + fraction;
-    const elapsed = performance.now() - started;
+    const warmMs = performance.now() - started - WARM_UP_MS;
     config.onProgress?.(done);
-    if (elapsed < WARM_UP_MS || done === 0) return;
-    const repaid = Math.floor(((elapsed / done) * (jobs.length - done)) / MS_PER_THREAD);
+    if (warmMs < 0) doneWhileCold = done;
+    if (warmMs < WARM_UP_MS || done === doneWhileCold) return;
+    const remainingMs = (warmMs / (done - doneWhileCold)) * (jobs.length - done);
+    const repaid = Math.floor(remainingMs / MS_PER_THREAD);
     crew.growTo(Math.min(maxThreads, repaid, crew.size + crew.untaken));
   };
 

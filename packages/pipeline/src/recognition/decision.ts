@@ -1,3 +1,4 @@
+import { scale } from '@whospoke/models';
 import { WhospokeError } from '../errors.js';
 import type { ScoredAudio } from './score.js';
 
@@ -29,10 +30,12 @@ export interface DecisionSettings {
  */
 export function confidences(logRatios: Float32Array): Float32Array {
   const stranger = Math.log(logRatios.length);
-  const largest = logRatios.reduce((max, logRatio) => Math.max(max, logRatio), stranger);
-  const odds = logRatios.map((logRatio) => Math.exp(logRatio - largest));
-  const total = odds.reduce((sum, value) => sum + value, Math.exp(stranger - largest));
-  return odds.map((value) => value / total);
+  const odds = new Float32Array(logRatios.length);
+  let largest = stranger;
+  for (let i = 0; i < odds.length; i++) largest = Math.max(largest, logRatios[i]);
+  let total = Math.exp(stranger - largest);
+  for (let i = 0; i < odds.length; i++) total += odds[i] = Math.exp(logRatios[i] - largest);
+  return scale(odds, 1 / total);
 }
 
 export function decide(
@@ -75,7 +78,7 @@ export function checkDecisionSettings({
 function highest(values: Float32Array, count: number): number[] {
   const cutoff = values.toSorted()[Math.max(0, values.length - count)];
   const indices: number[] = [];
-  values.forEach((value, index) => value >= cutoff && indices.push(index));
+  for (let i = 0; i < values.length; i++) if (values[i] >= cutoff) indices.push(i);
   return indices.sort((a, b) => values[b] - values[a]).slice(0, count);
 }
 

@@ -70,7 +70,9 @@ export function glimpseInputs(cosine: number): number[] {
 }
 
 export function logRatio({ bias, weights }: LinearRatio, inputs: readonly number[]): number {
-  return inputs.reduce((sum, input, i) => sum + input * weights[i], bias);
+  let sum = bias;
+  for (let i = 0; i < inputs.length; i++) sum += inputs[i] * weights[i];
+  return sum;
 }
 
 const brevity = (seconds: number): number => 1 / Math.sqrt(1 + Math.min(seconds, MOST_SECONDS));

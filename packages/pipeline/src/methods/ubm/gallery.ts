@@ -24,12 +24,9 @@ export class Gallery {
 
   /** A score is the cosine, less how common either voice is. */
   trials({ probes, seconds, commonness }: Sample): Trial[] {
-    const { prints } = this;
-    const scores = this.cosines(probes.map(({ vector }) => vector)).map(
-      (cosine, i) => SCORE_SCALE * (cosine - commonness - prints[i].commonness),
-    );
-    return prints.map((print, i) => ({
-      score: scores[i],
+    const cosines = this.cosines(probes.map(({ vector }) => vector));
+    return this.prints.map((print, i) => ({
+      score: SCORE_SCALE * (cosines[i] - commonness - print.commonness),
       clipSeconds: seconds,
       enrolledSeconds: print.seconds,
       clipCommonness: commonness,
