@@ -22,8 +22,13 @@ export default tseslint.config(
     rules: {
       '@nx/enforce-module-boundaries': [
         'error',
-        // Subpaths load on demand, to keep start-up short.
-        { depConstraints: layers, checkDynamicDependenciesExceptions: ['@whospoke/.*'] },
+        {
+          depConstraints: layers,
+          // Subpaths load on demand, to keep start-up short.
+          checkDynamicDependenciesExceptions: ['@whospoke/.*'],
+          // Tests import their own package by name, as its users do.
+          allowCircularSelfDependency: true,
+        },
       ],
     },
   },
