@@ -1,6 +1,6 @@
 import type { DiagonalGmm } from '../gmm/gmm.js';
 import { Mixture } from '../gmm/mixture.js';
-import { trainGmm } from '../gmm/train.js';
+import { trainGmm, type GmmOptions } from '../gmm/train.js';
 import { multiply } from '../kernel/product.js';
 import { columnMoments, rowOf, zeros, type Matrix } from '../matrix.js';
 import { Random, subsample } from '../random.js';
@@ -26,7 +26,8 @@ export async function trainUniversalModel(
   { basis, components, sharpness, seed = 0 }: UniversalOptions,
 ): Promise<UniversalModel> {
   const sample = subsample(frames, ROUGH_FRAMES, new Random(seed));
-  const projection = multiply(basis, await whitening(multiply(sample, basis), seed));
+  const rough = { components: Math.min(components, ROUGH_COMPONENTS), seed, maxIterations: 5 };
+  const projection = multiply(basis, await whitening(multiply(sample, basis), rough));
   const features = multiply(frames, projection);
   const fit = trainGmm(features, { components, seed, maxIterations: EM_ITERATIONS });
   const gmm = softened(fit.gmm, sharpness);
@@ -49,8 +50,8 @@ export async function trainUniversalModel(
  * A transform after which the features are uncorrelated within the clusters of a rough mixture,
  * as diagonal covariances assume. It is symmetric, so each feature stays near to what it was.
  */
-async function whitening(features: Matrix, seed: number): Promise<Matrix> {
-  const { gmm } = trainGmm(features, { components: ROUGH_COMPONENTS, seed, maxIterations: 5 });
+async function whitening(features: Matrix, rough: GmmOptions): Promise<Matrix> {
+  const { gmm } = trainGmm(features, rough);
   const expected = multiply(new Mixture(gmm).posteriors(features), gmm.means);
   const residuals = { ...features, data: features.data.map((x, at) => x - expected.data[at]) };
   const units = columnMoments(residuals).variance.map((variance) => variance ** -0.5);

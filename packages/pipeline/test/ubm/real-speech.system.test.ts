@@ -1,0 +1,52 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { Recognizer, loadAudio } from '@whospoke/pipeline';
+import { audioOf, part } from '../recognition/voices.js';
+
+const CORPUS = resolve(import.meta.dirname, '../../../../../shared/corpus');
+const list = (...folders) => readdirSync(join(CORPUS, ...folders)).sort();
+const load = async (...path) =>
+  audioOf(await loadAudio(readFileSync(join(CORPUS, ...path)), { end: 60 }));
+
+const people = [];
+for (const name of list('mobile').slice(0, 20)) {
+  people.push({ name, audio: await load('mobile', name, list('mobile', name)[0]) });
+}
+const [enrolled, strangers] = [people.slice(0, 10), people.slice(10)];
+const recognizer = new Recognizer();
+for (const { name, audio } of enrolled) await recognizer.enroll(name, part(audio, 0, 30));
+
+async function namesGiven(group) {
+  const results = await Promise.all(
+    group.map(({ audio }) => recognizer.identify(part(audio, 30, 40))),
+  );
+  return results.map(({ speaker }) => speaker);
+}
+
+describe('the default method on real recordings', () => {
+  it('names the enrolled', async () => {
+    expect(await namesGiven(enrolled)).toEqual(enrolled.map(({ name }) => name));
+  });
+
+  it('names at most one stranger in ten', async () => {
+    expect((await namesGiven(strangers)).filter(Boolean).length).toBeLessThanOrEqual(1);
+  });
+
+  it.each(list('noise'))('takes no stretch of %s for anyone', async (file) => {
+    const sound = await load('noise', file);
+    for (const audio of [
+      sound,
+      ...[0, 6, 12, 18, 24].map((start) => part(sound, start, start + 4)),
+    ]) {
+      for (const speakers of [undefined, ...enrolled.map(({ name }) => [name])]) {
+        expect((await recognizer.identify(audio, { speakers })).speaker).toBeNull();
+      }
+    }
+  });
+
+  it.each(['music-jazz.opus', 'music-strings.opus'])('will not enrol %s', async (file) => {
+    const enrolling = recognizer.enroll('music', await load('noise', file));
+    await expect(enrolling).rejects.toMatchObject({ code: 'too-little-speech' });
+  });
+});
