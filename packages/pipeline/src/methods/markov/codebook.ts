@@ -26,6 +26,8 @@ export interface MarkovShared {
   readonly codebook: Codebook;
   /** The chain of everyone together, strangers included. */
   readonly general: MarkovChain;
+  /** One speaker's part in that chain. */
+  readonly speakerShare: number;
 }
 
 /**
@@ -51,7 +53,8 @@ export async function trainShared(
   const everyone = stackRows(parts);
   const scales = columnMoments(strangers).variance.map((variance) => variance ** -SCALING_POWER);
   const codebook = { scales, centers: await trainCodebook(scaled(everyone, scales), { size }) };
-  return { codebook, general: chainOf(everyone, codebook) };
+  const speakerShare = 1 / (parts.length - 1 + STRANGER_FRAMES / (RUNS * RUN_FRAMES));
+  return { codebook, general: chainOf(everyone, codebook), speakerShare };
 }
 
 function excerpts(speech: Matrix): Matrix {

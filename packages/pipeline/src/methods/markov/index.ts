@@ -29,6 +29,7 @@ export function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Metho
       features: MARKOV_FEATURES,
       calibration: calibrations.markov,
       fit: (speech, { codebook }) => chainOf(speech, codebook),
+      ownShare: ({ speakerShare }) => speakerShare,
       prepare,
     }),
     framesPerDecision: FRAMES_PER_DECISION,

@@ -8,6 +8,8 @@ export interface Profile {
   readonly logSeconds: number;
   /** By how many nats a frame its set-up is unlike any that the background has heard. */
   readonly foreignness: number;
+  /** The speaker's part in the voice in general that scores are measured against. */
+  readonly ownShare: number;
   readonly texture: Texture;
 }
 
@@ -100,6 +102,7 @@ function predict(weights: Weights, score: number, texture: Texture, profile: Pro
     weights.profile.ownScore * profile.ownScore +
     weights.profile.logSeconds * profile.logSeconds +
     weights.profile.foreignness * profile.foreignness +
+    weights.profile.ownShare * profile.ownShare +
     dot(weights.profile.texture, profile.texture)
   );
 }

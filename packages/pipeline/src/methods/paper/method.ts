@@ -9,7 +9,7 @@ import { PaperTally, type Comparison } from './scorer.js';
 import { TextureMeter } from './texture.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
-const REVISION = 2;
+const REVISION = 3;
 
 /** What sets one of the papers' methods apart from the others. */
 export interface Design<Fitted, Shared> {
@@ -19,6 +19,8 @@ export interface Design<Fitted, Shared> {
   readonly features: MfccSettings;
   readonly calibration: Calibration;
   fit(speech: Matrix, shared: Shared): Fitted;
+  /** Each speaker's part in the voice in general, where that is made from the enrolled. */
+  ownShare?(shared: Shared): number;
   /** Prepares the models once. The result starts a comparison for each new stretch of speech. */
   prepare(models: readonly Fitted[], shared: Shared): () => Comparison;
 }
@@ -55,6 +57,7 @@ export function paperMethod<Fitted, Shared>(
         ownScore: compare(speech)[0] / speech.rows,
         logSeconds: Math.log(speech.rows * frameSeconds),
         foreignness: meter.foreignness(),
+        ownShare: design.ownShare?.(shared) ?? 0,
         texture: meter.texture(),
       };
       return { ...fitted, profile };
