@@ -59,9 +59,10 @@ it('installs both commands into a project from a git URL', async () => {
   await expectWorkingCommands(join(project, 'node_modules/.bin'));
 });
 
-it('versions one package without its neighbour', async () => {
-  const release = ['release', 'version', 'patch', '--projects=@whospoke/dsp', '--dry-run'];
+it('versions one package and its dependants, without its neighbour', async () => {
+  const release = ['release', 'version', 'minor', '--projects=@whospoke/dsp', '--dry-run'];
   const plan = await run(clone, 'npx', '--no', 'nx', ...release);
   expect(plan).toContain('UPDATE packages/dsp/package.json');
+  expect(plan).toMatch(/\+ +"@whospoke\/dsp": "\^\d+\.\d+\.0"/);
   expect(plan).not.toContain('UPDATE packages/models/package.json');
 });
