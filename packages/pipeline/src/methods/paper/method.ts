@@ -66,12 +66,13 @@ export function paperMethod<Fitted, Shared>(
     scorer(models, shared) {
       const startComparison = design.prepare(models, shared);
       const profiles = models.map(({ profile }) => profile);
-      const neutral = profiles.map((profile) => neutralScore(profile, calibration));
+      // One offset for all, so that evidence ranks candidates as their scores do.
+      const neutral =
+        profiles.reduce((sum, profile) => sum + neutralScore(profile, calibration), 0) /
+        profiles.length;
       return {
         evidence: (speech) =>
-          new Float32Array(startComparison()(speech)).map(
-            (ratio, i) => ratio - speech.rows * neutral[i],
-          ),
+          new Float32Array(startComparison()(speech)).map((ratio) => ratio - speech.rows * neutral),
         tally: () => new PaperTally(startComparison(), profiles, calibration, frameSeconds),
       };
     },
