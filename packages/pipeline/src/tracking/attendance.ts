@@ -1,8 +1,6 @@
 import { confidences } from '../recognition/decision.js';
 import { indexOfLargest } from './vectors.js';
 
-const BOOST = 1;
-
 /** Decides whose a voice is, expecting those who have already spoken more than the others. */
 export class Attendance {
   private readonly present = new Set<number>();
@@ -13,7 +11,7 @@ export class Attendance {
   confidences(logRatios: Float32Array): Float32Array {
     const { present } = this;
     const logPrior = (candidate: number): number =>
-      BOOST * Math.log((1 + (present.has(candidate) ? logRatios.length : 0)) / (1 + present.size));
+      Math.log((1 + (present.has(candidate) ? logRatios.length : 0)) / (1 + present.size));
     return confidences(logRatios.map((logRatio, candidate) => logRatio + logPrior(candidate)));
   }
 

@@ -1,21 +1,17 @@
+import type { Scores } from '../methods/method.js';
 import type { Roster } from '../recognition/roster.js';
 import { Attendance } from './attendance.js';
 import type { Decider } from './decider.js';
 import { grouped } from './labels.js';
-import { Linker } from './linker.js';
 import type { TrackOptions } from './options.js';
 import { PassageCutter } from './passage-cutter.js';
 import { Passage } from './passage.js';
-import { secondsIn, speechIn, type Step } from './steps.js';
+import { speechIn, type Step } from './steps.js';
 import type { Turn } from './timeline.js';
 import { indexOfLargest } from './vectors.js';
 
 /** Higher than for finding voices, as models pooled by name are worth trusting for longer. */
 const INERTIA = 0.32;
-const POOL = 1;
-
-/** Per voice: its place in the roster, or nothing for a stranger. */
-type Verdicts = (number | undefined)[];
 
 /**
  * Decides minutes at a time. It finds the voices, names each from all of its speech, and then
@@ -50,8 +46,8 @@ export class LookAheadDecider implements Decider {
     const voiceOf = passage.voices();
     const voices = grouped(steps, voiceOf);
     const verdicts = this.settings.closedSet
-      ? voices.map((voice) => indexOfLargest(this.logRatios(voice)))
-      : this.withSecondChances(voices, this.recognize(voices));
+      ? voices.map((voice) => indexOfLargest(this.compare(voice).scores))
+      : this.recognize(voices);
     // Strangers stay apart, under numbers past the roster's: an average of several would fit none.
     const labels = voiceOf.map((voice) => verdicts[voice] ?? names.length + voice);
     return passage.refined(labels, INERTIA).map((label, index) => {
@@ -60,32 +56,16 @@ export class LookAheadDecider implements Decider {
     });
   }
 
-  /** Twice over, so that early voices too profit from who turns out to be present. */
-  private recognize(voices: readonly Step[][]): Verdicts {
-    const ratios = voices.map((voice) => this.logRatios(voice));
+  /** Each voice's place in the roster. It goes twice, so that early voices too profit from later ones. */
+  private recognize(voices: readonly Step[][]): (number | undefined)[] {
+    const ratios = voices.map((voice) => this.compare(voice).logRatios);
     for (const logRatios of ratios) this.attendance.recognize(logRatios);
     return ratios.map((logRatios) => this.attendance.recognize(logRatios));
   }
 
-  /** A voice that is too short to be sure of is judged again, with all that sound like it. */
-  private withSecondChances(voices: readonly Step[][], verdicts: Verdicts): Verdicts {
-    const { method } = this.roster;
-    if (!POOL || !method.embedder || !verdicts.includes(undefined)) return verdicts;
-    const embed = method.embedder(speechIn(voices.flat()));
-    const linker = new Linker();
-    for (const voice of voices) linker.add(embed(speechIn(voice)), secondsIn(voice));
-    const speakerOf = linker.speakers();
-    const pooled = grouped([...voices.keys()], speakerOf).map((members) =>
-      members.length > 1 && members.some((voice) => verdicts[voice] === undefined)
-        ? this.attendance.recognize(this.logRatios(members.flatMap((voice) => voices[voice])))
-        : undefined,
-    );
-    return verdicts.map((verdict, voice) => verdict ?? pooled[speakerOf[voice]]);
-  }
-
-  private logRatios(voice: readonly Step[]): Float32Array {
+  private compare(voice: readonly Step[]): Scores {
     const tally = this.roster.scorer.tally();
     tally.add(speechIn(voice));
-    return tally.scores().logRatios;
+    return tally.scores();
   }
 }
