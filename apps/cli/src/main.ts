@@ -9,9 +9,9 @@ import { addSpeakersCommand } from './commands/speakers.js';
 import { addTrackCommand } from './commands/track.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { addWorkerCommand } from './commands/worker.js';
-import { collectGarbageLessOften } from './heap.js';
 import { examples } from './options.js';
 import { EXIT_CODES, reportError } from './terminal.js';
+import { tuneForLongRuns } from './tuning.js';
 
 const program = new Command('whospoke')
   .description('Enrol people from their speech, then find who speaks in a clip, and when.')
@@ -40,7 +40,7 @@ addEvaluateCommand(program);
 addSpeakersCommand(program);
 addWorkerCommand(program);
 
-collectGarbageLessOften();
+tuneForLongRuns();
 
 process.on('uncaughtException', (error) => {
   reportError(error);

@@ -26,6 +26,17 @@ const POOL_DEPTH = 1e-6;
 
 const DB_PER_LOG = 10 / Math.LN10;
 
+/** The column at which each pool starts, and last the one at which they end. */
+function poolEdges(centersHz: readonly number[]): Int32Array {
+  const edges: number[] = [];
+  let column = 0;
+  for (const edgeHz of POOL_EDGES_HZ) {
+    while (column < centersHz.length && centersHz[column] < edgeHz) column++;
+    if (column !== edges.at(-1)) edges.push(column);
+  }
+  return new Int32Array(edges);
+}
+
 /**
  * Band powers, on the scale of `Spectrogram`, to one flag per frame: 1 where sound stands clear of
  * the noise floor in the bands of speech. Loudness does not matter, and steady noise, hum and tones
@@ -33,7 +44,6 @@ const DB_PER_LOG = 10 / Math.LN10;
  */
 export class SpeechDetector implements Stage<Matrix, Uint8Array> {
   private readonly columns: number;
-  /** The column at which each pool starts, and last the one at which they end. */
   private readonly edges: Int32Array;
   private readonly pools: number;
   private readonly floor: NoiseFloor;
@@ -54,9 +64,8 @@ export class SpeechDetector implements Stage<Matrix, Uint8Array> {
   /** `centersHz` gives the frequency of each column, ascending. */
   constructor(centersHz: readonly number[], hopSeconds: number) {
     const frames = (seconds: number): number => Math.round(seconds / hopSeconds);
-    const edges = POOL_EDGES_HZ.map((edge) => centersHz.findLastIndex((hz) => hz < edge) + 1);
     this.columns = centersHz.length;
-    this.edges = Int32Array.from(new Set(edges));
+    this.edges = poolEdges(centersHz);
     this.pools = this.edges.length - 1;
     if (this.pools === 0) throw new RangeError('No band lies among the frequencies of speech.');
     this.floor = new NoiseFloor(this.pools, hopSeconds);

@@ -37,7 +37,8 @@ export class Compensator {
     const { gains } = this.compensation;
     const vector = weighted(raw, this.compensation);
     const before = this.directions.dot(vector);
-    const after = before.map((coordinate, i) => coordinate * gains[i]);
+    const after = new Float32Array(before.length);
+    for (let i = 0; i < after.length; i++) after[i] = before[i] * gains[i];
     const factor = (dot(vector, vector) - dot(before, before) + dot(after, after)) ** -0.5;
     return { vector: scale(vector, factor), coordinates: scale(after, factor) };
   }

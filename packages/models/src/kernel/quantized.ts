@@ -24,10 +24,12 @@ export function quantize(vector: Float32Array): QuantizedVector {
 export class QuantizedRows {
   private readonly columns: number;
   private readonly width: number;
+  private readonly scales: Float64Array;
 
   constructor(private readonly rows: readonly QuantizedVector[]) {
     this.columns = rows.at(0)?.values.length ?? 0;
     this.width = roundUp(this.columns, PANEL);
+    this.scales = new Float64Array(rows.map(({ scale }) => scale));
     if (rows.some(({ values }) => values.length !== this.columns)) {
       throw new RangeError('The rows differ in length');
     }
@@ -60,8 +62,9 @@ export class QuantizedRows {
   }
 
   private scaled(perRow: Float32Array): Float32Array {
-    const scaled = new Float32Array(this.rows.length);
-    for (let row = 0; row < scaled.length; row++) scaled[row] = perRow[row] * this.rows[row].scale;
+    const { scales } = this;
+    const scaled = new Float32Array(scales.length);
+    for (let row = 0; row < scaled.length; row++) scaled[row] = perRow[row] * scales[row];
     return scaled;
   }
 
