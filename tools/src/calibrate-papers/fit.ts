@@ -24,19 +24,17 @@ function fitWeights(trials: readonly Trial[]): object {
         profile.ownScore,
         profile.logSeconds,
         profile.foreignness,
-        profile.ownShare,
         ...texture,
         ...profile.texture,
       ],
     })),
   );
-  const [score, ownScore, logSeconds, foreignness, ownShare, ...textures] = weights;
+  const [score, ownScore, logSeconds, foreignness, ...textures] = weights;
   const clipTexture = textures.slice(0, textures.length / 2);
   const profile = {
     ownScore,
     logSeconds,
     foreignness,
-    ownShare,
     texture: textures.slice(clipTexture.length),
   };
   return { bias, score, clipTexture, profile };

@@ -5,7 +5,7 @@ import { program } from 'commander';
 import { trainBackground } from './background.js';
 import { fitLevel } from './fit.js';
 import { readSpeakers } from './speakers.js';
-import { CLIP_SECONDS, MARKOV_ROUNDS, MIXTURE_ROUNDS, playRounds } from './trials.js';
+import { CLIP_SECONDS, playRounds } from './trials.js';
 
 const OUTPUT = new URL('../../../packages/pipeline/src/methods/paper/', import.meta.url);
 const SIGNIFICANT_DIGITS = 5;
@@ -31,20 +31,14 @@ program
   .description('fit scores to probabilities, on speakers that the background has not heard')
   .action(async (corpus: string) => {
     const { heldOut } = await readSpeakers(corpus);
-    const calibrations: Record<string, object> = {};
-    for (const [name, rounds] of Object.entries({
-      mixtures: MIXTURE_ROUNDS,
-      markov: MARKOV_ROUNDS,
-    })) {
-      const trials = await playRounds(rounds, heldOut, new Random(0));
-      calibrations[name] = CLIP_SECONDS.map((seconds) =>
-        fitLevel(
-          seconds,
-          trials.filter((trial) => trial.seconds === seconds),
-        ),
-      );
-    }
-    await save('calibration.json', calibrations);
+    const trials = await playRounds(heldOut, new Random(0));
+    const levels = CLIP_SECONDS.map((seconds) =>
+      fitLevel(
+        seconds,
+        trials.filter((trial) => trial.seconds === seconds),
+      ),
+    );
+    await save('calibration.json', levels);
   });
 
 await program.parseAsync();

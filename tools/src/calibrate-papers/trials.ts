@@ -28,11 +28,9 @@ type Played = Omit<Trial, 'isFamiliar'>;
 interface Round {
   readonly method: MethodName;
   readonly settings?: MethodSettings;
-  /** How many of a group enrol, where that shapes the models. All by default. */
-  readonly enrolled?: number;
 }
 
-export const MIXTURE_ROUNDS: readonly Round[] = [
+const ROUNDS: readonly Round[] = [
   { method: 'gmm' },
   { method: 'hc-gmm' },
   { method: 'gmm', settings: { components: 64 } },
@@ -40,16 +38,6 @@ export const MIXTURE_ROUNDS: readonly Round[] = [
   { method: 'gmm' },
   { method: 'hc-gmm', settings: { criterion: 'paper' } },
   { method: 'gmm', settings: { components: 8, covariance: 'full' } },
-];
-
-export const MARKOV_ROUNDS: readonly Round[] = [
-  { method: 'markov' },
-  { method: 'markov', enrolled: 1 },
-  { method: 'markov' },
-  { method: 'markov', enrolled: 4 },
-  { method: 'markov' },
-  { method: 'markov', enrolled: 12 },
-  { method: 'markov', settings: { codebookSize: 64 } },
 ];
 
 export const CLIP_SECONDS = [0.75, 1.5, 3, 6, 15];
@@ -63,11 +51,7 @@ const GROUP_SIZE = 32;
 const GROUPS = 7;
 
 /** Neighbours by name come from one source, so a group's strangers are not easy to tell apart. */
-export async function playRounds(
-  rounds: readonly Round[],
-  speakers: readonly Speaker[],
-  random: Random,
-): Promise<Trial[]> {
+export async function playRounds(speakers: readonly Speaker[], random: Random): Promise<Trial[]> {
   const trials: Trial[][] = [];
   for (let group = 0; group < GROUPS; group++) {
     const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));
@@ -75,14 +59,14 @@ export async function playRounds(
     for (const channel of [...CHANNELS, unfamiliar]) {
       const shuffled = Array.from(random.sample(members.length), (index) => members[index]);
       const played = await play(
-        rounds[trials.length % rounds.length],
+        ROUNDS[trials.length % ROUNDS.length],
         shuffled,
         channel(random),
         random,
       );
       trials.push(played.map((trial) => ({ ...trial, isFamiliar: channel !== unfamiliar })));
     }
-    console.error(`${rounds[0].method}: group ${group + 1} of ${GROUPS}`);
+    console.error(`Group ${group + 1} of ${GROUPS}`);
   }
   return trials.flat();
 }
@@ -98,16 +82,15 @@ async function play(
   const people: Recordings[] = [];
   for (const speaker of speakers) {
     const { enrollment, tests } = divide(await speaker(), random);
-    if (enrollments.length !== round.enrolled) enrollments.push([await channel(enrollment)]);
+    enrollments.push([await channel(enrollment)]);
     people.push(
       await Promise.all(
         tests.map((test) => channel(test.subarray(0, MOST_TEST_SECONDS * WORKING_RATE))),
       ),
     );
   }
-  const shared = await method.trainShared?.(streamOf(enrollments));
-  const models = enrollments.map((recordings) => method.train(recordings, shared));
-  const scorer = method.scorer(models, shared);
+  const models = enrollments.map((recordings) => method.train(recordings, undefined));
+  const scorer = method.scorer(models, undefined);
 
   const trialsOf = (clip: Matrix, seconds: number, person: number): Played[] => {
     const tally = scorer.tally();
@@ -154,8 +137,4 @@ function divide(recordings: Recordings, random: Random): Divided {
 function clipsOf(speech: Matrix, frames: number): Matrix[] {
   const length = Math.min(CLIPS_PER_RECORDING, Math.floor(speech.rows / frames));
   return Array.from({ length }, (_, i) => sliceRows(speech, i * frames, (i + 1) * frames));
-}
-
-async function* streamOf<Item>(items: readonly Item[]): AsyncGenerator<Item> {
-  yield* items;
 }

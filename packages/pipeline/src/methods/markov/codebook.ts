@@ -26,8 +26,6 @@ export interface MarkovShared {
   readonly codebook: Codebook;
   /** The chain of everyone together, strangers included. */
   readonly general: MarkovChain;
-  /** One speaker's part in that chain. */
-  readonly speakerShare: number;
 }
 
 /**
@@ -53,8 +51,7 @@ export async function trainShared(
   const everyone = stackRows(parts);
   const scales = columnMoments(strangers).variance.map((variance) => variance ** -SCALING_POWER);
   const codebook = { scales, centers: await trainCodebook(scaled(everyone, scales), { size }) };
-  const speakerShare = 1 / (parts.length - 1 + STRANGER_FRAMES / (RUNS * RUN_FRAMES));
-  return { codebook, general: chainOf(everyone, codebook), speakerShare };
+  return { codebook, general: chainOf(everyone, codebook) };
 }
 
 function excerpts(speech: Matrix): Matrix {

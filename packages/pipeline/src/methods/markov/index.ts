@@ -1,55 +1,52 @@
 import { MARKOV_FEATURES } from '@whospoke/dsp';
-import { chainLogLikelihood, type MarkovChain } from '@whospoke/models';
+import { trainGmm, type Gmm, type MarkovChain } from '@whospoke/models';
 import type { Method } from '../method.js';
-import calibrations from '../paper/calibration.json' with { type: 'json' };
-import { paperMethod, type PaperModel } from '../paper/method.js';
-import type { Comparison } from '../paper/scorer.js';
+import type { PaperModel } from '../paper/method.js';
+import { mixtureMethod } from '../paper/mixture-method.js';
 import { checkSize } from '../paper/settings.js';
-import { chainOf, encoder, trainShared, type MarkovShared } from './codebook.js';
+import { chainOf, trainShared, type MarkovShared } from './codebook.js';
+import { markovScorer } from './scorer.js';
 
 export interface MarkovSettings {
   /** Centres in the codebook that all speakers share. 256 by default. */
   readonly codebookSize?: number;
 }
 
+interface Fitted {
+  readonly chain: MarkovChain;
+  /** Codes are too coarse to tell a stranger from the nearest speaker, so a mixture does that. */
+  readonly gmm: Gmm;
+}
+
 const MAX_CODEBOOK_SIZE = 1024;
 /** The paper's 0.94 s. */
 const FRAMES_PER_DECISION = 81;
+const COMPONENTS = 16;
 
 /** One codebook for everyone, and per speaker a Markov chain over its codes. */
-export function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Method<
-  MarkovChain & PaperModel,
-  MarkovShared
+export async function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Promise<
+  Method<Fitted & PaperModel, MarkovShared>
 > {
   checkSize('codebook size', codebookSize, 2, MAX_CODEBOOK_SIZE);
-  return {
-    ...paperMethod<MarkovChain, MarkovShared>({
-      name: 'markov',
-      settings: { codebookSize },
-      features: MARKOV_FEATURES,
-      calibration: calibrations.markov,
-      fit: (speech, { codebook }) => chainOf(speech, codebook),
-      ownShare: ({ speakerShare }) => speakerShare,
-      prepare,
+  const mixtures = await mixtureMethod<Fitted, MarkovShared>(
+    'markov',
+    { components: COMPONENTS, covariance: 'diagonal' },
+    (speech, options, { codebook }) => ({
+      chain: chainOf(speech, codebook),
+      gmm: trainGmm(speech, { ...options, components: COMPONENTS }).gmm,
     }),
+    MARKOV_FEATURES,
+  );
+  return {
+    ...mixtures,
+    key: `${mixtures.key}/${codebookSize}`,
     framesPerDecision: FRAMES_PER_DECISION,
     trainShared: (speakers) => trainShared(speakers, codebookSize),
-  };
-}
-
-function prepare(
-  chains: readonly MarkovChain[],
-  { codebook, general }: MarkovShared,
-): () => Comparison {
-  const encode = encoder(codebook);
-  return () => {
-    let previous: number | undefined;
-    return (speech) => {
-      const codes = encode(speech);
-      const baseline = chainLogLikelihood(general, codes, previous);
-      const ratios = chains.map((chain) => chainLogLikelihood(chain, codes, previous) - baseline);
-      previous = codes.at(-1) ?? previous;
-      return new Float64Array(ratios);
-    };
+    scorer: (models, shared) =>
+      markovScorer(
+        models.map(({ chain }) => chain),
+        shared,
+        mixtures.scorer(models, shared),
+      ),
   };
 }

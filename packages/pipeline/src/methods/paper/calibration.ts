@@ -8,8 +8,6 @@ export interface Profile {
   readonly logSeconds: number;
   /** By how many nats a frame its set-up is unlike any that the background has heard. */
   readonly foreignness: number;
-  /** The speaker's part in the voice in general that scores are measured against. */
-  readonly ownShare: number;
   readonly texture: Texture;
 }
 
@@ -42,6 +40,12 @@ interface Level {
   };
 }
 
+/**
+ * In nats. These methods model the microphone along with the voice, so on other people's set-ups
+ * they are surer than they should be. A wrong name is the worse fault.
+ */
+const CAUTION = Math.log(6);
+
 /** Levels from the shortest clips to the longest. */
 export type Calibration = readonly Level[];
 
@@ -58,7 +62,7 @@ export function logRatioOf(
   profile: Profile,
   calibration: Calibration,
 ): number {
-  const at = (level: Level): number => logRatioAt(level, score, clip.texture, profile);
+  const at = (level: Level): number => logRatioAt(level, score, clip.texture, profile) - CAUTION;
   const next = calibration.findIndex(({ seconds }) => seconds > clip.seconds);
   if (next < 0) return at(calibration[calibration.length - 1]);
   const longer = calibration[next];
@@ -102,7 +106,6 @@ function predict(weights: Weights, score: number, texture: Texture, profile: Pro
     weights.profile.ownScore * profile.ownScore +
     weights.profile.logSeconds * profile.logSeconds +
     weights.profile.foreignness * profile.foreignness +
-    weights.profile.ownShare * profile.ownShare +
     dot(weights.profile.texture, profile.texture)
   );
 }

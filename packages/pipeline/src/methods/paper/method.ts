@@ -3,13 +3,14 @@ import type { Matrix } from '@whospoke/models';
 import { WhospokeError } from '../../errors.js';
 import type { Method } from '../method.js';
 import { BACKGROUND_ID } from './background.js';
-import { neutralScore, type Calibration, type Profile } from './calibration.js';
+import { neutralScore, type Profile } from './calibration.js';
+import calibration from './calibration.json' with { type: 'json' };
 import { listen, speechIn } from './features.js';
 import { PaperTally, type Comparison } from './scorer.js';
 import { TextureMeter } from './texture.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
-const REVISION = 3;
+const REVISION = 4;
 
 /** What sets one of the papers' methods apart from the others. */
 export interface Design<Fitted, Shared> {
@@ -17,12 +18,9 @@ export interface Design<Fitted, Shared> {
   /** Every setting, defaults included. */
   readonly settings: object;
   readonly features: MfccSettings;
-  readonly calibration: Calibration;
   fit(speech: Matrix, shared: Shared): Fitted;
-  /** Each speaker's part in the voice in general, where that is made from the enrolled. */
-  ownShare?(shared: Shared): number;
-  /** Prepares the models once. The result starts a comparison for each new stretch of speech. */
-  prepare(models: readonly Fitted[], shared: Shared): () => Comparison;
+  /** Prepares the models once, for any speech. */
+  prepare(models: readonly Fitted[]): Comparison;
 }
 
 export interface PaperModel {
@@ -33,7 +31,7 @@ export interface PaperModel {
 export function paperMethod<Fitted, Shared>(
   design: Design<Fitted, Shared>,
 ): Method<Fitted & PaperModel, Shared> {
-  const { name, settings, features, calibration } = design;
+  const { name, settings, features } = design;
   const frameSeconds = hopSeconds(features);
   return {
     name,
@@ -50,21 +48,20 @@ export function paperMethod<Fitted, Shared>(
         );
       }
       const fitted = design.fit(speech, shared);
-      const compare = design.prepare([fitted], shared)();
+      const compare = design.prepare([fitted]);
       const meter = new TextureMeter();
       meter.add(speech);
       const profile = {
         ownScore: compare(speech)[0] / speech.rows,
         logSeconds: Math.log(speech.rows * frameSeconds),
         foreignness: meter.foreignness(),
-        ownShare: design.ownShare?.(shared) ?? 0,
         texture: meter.texture(),
       };
       return { ...fitted, profile };
     },
 
-    scorer(models, shared) {
-      const startComparison = design.prepare(models, shared);
+    scorer(models) {
+      const compare = design.prepare(models);
       const profiles = models.map(({ profile }) => profile);
       // One offset for all, so that evidence ranks candidates as their scores do.
       const neutral =
@@ -72,8 +69,8 @@ export function paperMethod<Fitted, Shared>(
         profiles.length;
       return {
         evidence: (speech) =>
-          new Float32Array(startComparison()(speech)).map((ratio) => ratio - speech.rows * neutral),
-        tally: () => new PaperTally(startComparison(), profiles, calibration, frameSeconds),
+          new Float32Array(compare(speech)).map((ratio) => ratio - speech.rows * neutral),
+        tally: () => new PaperTally(compare, profiles, calibration, frameSeconds),
       };
     },
   };

@@ -1,4 +1,4 @@
-import { HC_GMM_FEATURES } from '@whospoke/dsp';
+import { HC_GMM_FEATURES, type MfccSettings } from '@whospoke/dsp';
 import {
   loadFullCovariance,
   MixtureSet,
@@ -8,7 +8,6 @@ import {
 } from '@whospoke/models';
 import type { Method } from '../method.js';
 import { backgroundMixture } from './background.js';
-import calibrations from './calibration.json' with { type: 'json' };
 import { paperMethod, type PaperModel } from './method.js';
 import type { Comparison } from './scorer.js';
 import { checkChoice, checkSize } from './settings.js';
@@ -32,12 +31,13 @@ const VARIANCE_FLOORS = { diagonal: 0.3, full: 0.1 };
  */
 const LEAST_FRAME_RATIO = -3;
 
-/** A method that gives each speaker a Gaussian mixture over the first paper's features. */
-export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }>(
+/** A method that gives each speaker a Gaussian mixture. */
+export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }, Shared = unknown>(
   name: string,
   settings: Required<MixtureSettings>,
-  fit: (speech: Matrix, options: EmOptions<Gmm>) => Fitted,
-): Promise<Method<Fitted & PaperModel>> {
+  fit: (speech: Matrix, options: EmOptions<Gmm>, shared: Shared) => Fitted,
+  features: MfccSettings = HC_GMM_FEATURES,
+): Promise<Method<Fitted & PaperModel, Shared>> {
   checkSize('number of components', settings.components, 1, MAX_COMPONENTS);
   checkChoice('covariance', settings.covariance, Object.keys(VARIANCE_FLOORS));
   const options = {
@@ -47,13 +47,9 @@ export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }>(
   return paperMethod({
     name,
     settings,
-    features: HC_GMM_FEATURES,
-    calibration: calibrations.mixtures,
-    fit: (speech) => fit(speech, options),
-    prepare(models) {
-      const comparison = compareWith(models.map(({ gmm }) => gmm));
-      return () => comparison;
-    },
+    features,
+    fit: (speech, shared) => fit(speech, options, shared),
+    prepare: (models) => compareWith(models.map(({ gmm }) => gmm)),
   });
 }
 
