@@ -1,12 +1,20 @@
 import { program } from 'commander';
-import { Recognizer, WORKING_RATE, trackAudio, type RecognizerOptions } from '@whospoke/pipeline';
+import {
+  Recognizer,
+  WORKING_RATE,
+  trackAudio,
+  type RecognizerOptions,
+  type Turn,
+} from '@whospoke/pipeline';
 import { percent } from '@whospoke/pipeline/formats';
-import { agreedSeconds, secondsOf } from './timelines/agreement.js';
+import { agreedSeconds } from './timelines/agreement.js';
 import { loadClips, roundTable } from './timelines/talk.js';
 
-const CODEBOOK_SIZES = [16, 32, 64, 128, 256];
+const CODEBOOK_SIZES = [8, 16, 64, 256];
 const GROUP_SIZES = [2, 3, 4, 5, 6, 7, 8, 9, 10];
 const ROUNDS = 3;
+/** Seconds not scored on each side of a change: half a block, which no codebook can split. */
+const COLLAR = 0.47;
 
 const [enrollFolder, testFolder] = program
   .description(
@@ -20,6 +28,9 @@ const [enrollFolder, testFolder] = program
 const [enrollment, clips] = [await loadClips(enrollFolder), await loadClips(testFolder)];
 const people = [...clips.keys()].filter((speaker) => enrollment.has(speaker));
 
+const nameless = (turns: readonly Turn[]): Turn[] =>
+  turns.map((turn) => ({ ...turn, speaker: null }));
+
 /** Everyone is in one group, but for those left over. */
 async function accuracy(recognizer: Recognizer, size: number): Promise<number> {
   let [right, named] = [0, 0];
@@ -29,8 +40,13 @@ async function accuracy(recognizer: Recognizer, size: number): Promise<number> {
     const talk = Array.from({ length: ROUNDS * size }, () => table.next().value);
     const audio = talk.map(({ samples }) => samples);
     const { turns } = await trackAudio(audio, await recognizer.roster(group), { closedSet: true });
-    right += agreedSeconds(talk, turns);
-    named += secondsOf(turns);
+    const scored = talk.map((turn) => ({
+      ...turn,
+      start: turn.start + COLLAR,
+      end: turn.end - COLLAR,
+    }));
+    right += agreedSeconds(scored, turns);
+    named += agreedSeconds(nameless(scored), nameless(turns));
   }
   return right / named;
 }

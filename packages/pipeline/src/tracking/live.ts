@@ -8,8 +8,25 @@ import type { TrackOptions } from './options.js';
 import type { Step } from './steps.js';
 import type { Turn } from './timeline.js';
 
-/** In jitters. */
-const LIVE_INERTIA = 0.17;
+/** In jitters, for steps of 1 s. Shorter steps jitter more, by the root of their rate. */
+const INERTIA = 0.55;
+
+/**
+ * While someone is named, a stranger scores this share of their usual evidence. A guest who
+ * resembles them may score above 0, but well below what they do.
+ */
+const STRANGER_SHARE = 0.35;
+
+/** Longer steps save time, and cost no accuracy while the delay holds several. */
+export const liveStepSeconds = (delaySeconds: number): number => Math.min(0.2, delaySeconds / 5);
+
+/** The run that the decisions are in, with its evidence and speech so far. */
+interface Current {
+  readonly state: number;
+  readonly voice: LiveVoice;
+  evidence: number;
+  seconds: number;
+}
 
 /**
  * Decides each step from the speech up to a fixed time after it. A chain over the candidates and a
@@ -17,17 +34,20 @@ const LIVE_INERTIA = 0.17;
  */
 export class LiveDecider implements Decider {
   private readonly states: number;
+  private readonly inertia: number;
   private readonly chain: Chain;
   private readonly jitter: Jitter;
   private readonly attendance: Attendance;
-  private readonly pending: Step[] = [];
+  private readonly pending: (Step & { readonly scores: Float32Array })[] = [];
   private decided = 0;
-  private current?: { readonly state: number; readonly voice: LiveVoice };
+  private current?: Current;
 
   constructor(
     private readonly roster: Roster,
     private readonly settings: Required<TrackOptions>,
+    stepSeconds: number,
   ) {
+    this.inertia = INERTIA * Math.sqrt(stepSeconds);
     this.states = roster.names.length + (settings.closedSet ? 0 : 1);
     this.chain = new Chain(this.states);
     this.jitter = new Jitter();
@@ -40,17 +60,24 @@ export class LiveDecider implements Decider {
 
   push(steps: readonly Step[], now: number): Turn[] {
     for (const step of steps) {
-      const scores = new Float32Array(this.states); // The stranger's stays 0.
+      const scores = new Float32Array(this.states).fill(this.strangerRate() * step.seconds);
       scores.set(this.roster.scorer.evidence(step.speech));
       this.jitter.add(step, scores);
-      this.chain.push(step, scores, LIVE_INERTIA * this.jitter.size);
-      this.pending.push(step);
+      this.chain.push(step, scores, this.inertia * this.jitter.size);
+      this.pending.push({ ...step, scores });
     }
     return this.decideBefore(now - this.settings.delaySeconds);
   }
 
   finish(): Turn[] {
     return this.decideBefore(Infinity);
+  }
+
+  /** What the last state, the stranger's, scores per second. */
+  private strangerRate(): number {
+    const { current } = this;
+    if (!current || current.voice.candidate !== current.state) return 0;
+    return (STRANGER_SHARE * Math.max(0, current.evidence)) / current.seconds;
   }
 
   private decideBefore(time: number): Turn[] {
@@ -68,8 +95,15 @@ export class LiveDecider implements Decider {
 
   private judge({ state, to }: Run): number | undefined {
     if (this.current?.state !== state) {
-      this.current = { state, voice: new LiveVoice(this.roster.scorer, this.attendance) };
+      this.current = {
+        state,
+        voice: new LiveVoice(this.roster.scorer, this.attendance),
+        evidence: 0,
+        seconds: 0,
+      };
     }
+    this.current.evidence += this.pending[0].scores[state];
+    this.current.seconds += this.pending[0].seconds;
     this.current.voice.hear(this.pending.slice(0, to - this.decided));
     return this.current.voice.candidate;
   }

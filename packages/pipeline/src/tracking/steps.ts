@@ -37,10 +37,14 @@ export class StepCutter implements Stage<Float32Array, Step[]> {
   private parts: Matrix[] = [];
   private flags: number[] = [];
 
-  constructor(method: Method) {
+  constructor(method: Method, stepSeconds: number = STEP_SECONDS) {
     this.listener = method.listen();
     this.frameSeconds = method.frameSeconds;
-    this.framesPerStep = method.framesPerDecision ?? Math.round(STEP_SECONDS / method.frameSeconds);
+    this.framesPerStep = method.framesPerDecision ?? Math.round(stepSeconds / method.frameSeconds);
+  }
+
+  get stepSeconds(): number {
+    return this.framesPerStep * this.frameSeconds;
   }
 
   /** The time up to which all steps have been returned. */
@@ -81,7 +85,7 @@ export class StepCutter implements Stage<Float32Array, Step[]> {
     this.lastEnd = end;
     const changeChance = afterPause
       ? CHANGE_CHANCE_IN_PAUSE
-      : (this.framesPerStep * frameSeconds) / TYPICAL_TURN_SECONDS;
+      : this.stepSeconds / TYPICAL_TURN_SECONDS;
     const speech = parts.length > 1 ? stackRows(parts) : parts[0];
     return [{ start, end, speech, seconds: speech.rows * frameSeconds, afterPause, changeChance }];
   }

@@ -1,7 +1,7 @@
 import { WORKING_RATE, type Stage } from '@whospoke/dsp';
 import type { Roster } from '../recognition/roster.js';
 import type { Decider } from './decider.js';
-import { LiveDecider } from './live.js';
+import { LiveDecider, liveStepSeconds } from './live.js';
 import { LookAheadDecider } from './look-ahead.js';
 import { trackSettings, type TrackOptions } from './options.js';
 import { StepCutter, type Step } from './steps.js';
@@ -23,8 +23,13 @@ export class Tracker implements Stage<Float32Array, TrackEvent[]> {
 
   constructor(roster: Roster, options: TrackOptions = {}) {
     const settings = trackSettings(options);
-    this.cutter = new StepCutter(roster.method);
-    this.decider = new (settings.live ? LiveDecider : LookAheadDecider)(roster, settings);
+    if (settings.live) {
+      this.cutter = new StepCutter(roster.method, liveStepSeconds(settings.delaySeconds));
+      this.decider = new LiveDecider(roster, settings, this.cutter.stepSeconds);
+    } else {
+      this.cutter = new StepCutter(roster.method);
+      this.decider = new LookAheadDecider(roster, settings);
+    }
     this.tick = settings.live ? LIVE_TICK : FILE_TICK;
   }
 
