@@ -32,9 +32,9 @@ export interface Design {
 }
 
 /** The envelope, which survives a change of pitch or mood. */
-const COARSE = { components: 128, sharpness: 0.5, directions: 240, share: 0.6 };
+const COARSE = { components: 128, sharpness: 0.35, directions: 240, share: 0.6 };
 /** The harmonics too, which survive a change of microphone or room. */
-const FINE = { components: 128, sharpness: 0.4, directions: 240, share: 0.4 };
+const FINE = { components: 128, sharpness: 0.28, directions: 240, share: 0.4 };
 
 export const DESIGNS: Readonly<Record<Bandwidth, Design>> = {
   wide: {

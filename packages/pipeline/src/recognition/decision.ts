@@ -25,11 +25,11 @@ export interface DecisionSettings {
 }
 
 /**
- * Each candidate's posterior probability. Half of the prior is on a stranger and the candidates
- * share the other half, so enrolling more people does not make a stranger more likely to be named.
+ * Each candidate's posterior probability. The prior gives each of n candidates a weight of 1 and a
+ * stranger 1 + n/2, with which held-out strangers get a name about as often in a store of any size.
  */
 export function confidences(logRatios: Float32Array): Float32Array {
-  const stranger = Math.log(logRatios.length);
+  const stranger = Math.log(1 + logRatios.length / 2);
   const odds = new Float32Array(logRatios.length);
   let largest = stranger;
   for (let i = 0; i < odds.length; i++) largest = Math.max(largest, logRatios[i]);

@@ -6,6 +6,8 @@ const PIECE = 2 * WORKING_RATE;
 const MOST_PIECES = 4;
 /** Of the sound that stands clear of the noise. Low, so that speech amid music still passes. */
 const LEAST_VOICE_SHARE = 0.25;
+/** The judge takes any sound for a voice at first, for about this long. */
+const GRACE_SECONDS = 1;
 
 /**
  * Whether what passed for speech has a voice in it, and is not just music or noise. `judge` hears
@@ -15,7 +17,10 @@ export function holdsVoice({ samples, speechSeconds }: CutSpeech, judge: Method)
   const pieces = Math.min(MOST_PIECES, Math.ceil(samples.length / PIECE));
   const stride = Math.max(PIECE, Math.floor(samples.length / pieces));
   const heardShare = Math.min(1, (pieces * PIECE) / samples.length);
-  let wantedFrames = (LEAST_VOICE_SHARE * heardShare * speechSeconds) / judge.frameSeconds;
+  const heardSeconds = heardShare * speechSeconds;
+  const wantedSeconds =
+    LEAST_VOICE_SHARE * heardSeconds + Math.min(GRACE_SECONDS, heardSeconds / 2);
+  let wantedFrames = wantedSeconds / judge.frameSeconds;
   const isEnough = ({ isSpeech }: Frames): boolean =>
     (wantedFrames -= isSpeech.reduce((count, flag) => count + flag, 0)) <= 0;
 

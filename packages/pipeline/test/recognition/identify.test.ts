@@ -136,16 +136,13 @@ it('tracks the enrolled voices, from a file and live', async () => {
 });
 
 describe('confidence', () => {
-  it('follows Bayes’ rule, with half of the prior on a stranger', () => {
+  it('follows Bayes’ rule, with a prior of 1 per candidate and 1 + n/2 for a stranger', () => {
     fc.assert(
       fc.property(
         fc.float32Array({ min: -30, max: 30, noNaN: true, minLength: 1 }),
         (logRatios) => {
-          const joint = Array.from(
-            logRatios,
-            (logRatio) => (0.5 / logRatios.length) * Math.exp(logRatio),
-          );
-          const total = joint.reduce((sum, value) => sum + value, 0.5);
+          const joint = Array.from(logRatios, Math.exp);
+          const total = joint.reduce((sum, value) => sum + value, 1 + logRatios.length / 2);
           confidences(logRatios).forEach((value, i) =>
             expect(value).toBeCloseTo(joint[i] / total, 5),
           );

@@ -54,7 +54,7 @@ export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmM
         ? { wide, narrow }
         : { narrow };
     },
-    scorer: (models) => new UbmScorer(models, printer, background.calibrations),
+    scorer: (models) => new UbmScorer(models, printer, background.calibrations, voices),
     cepstra: cepstraOf,
     embedder(opening) {
       const chosen = printer(new BandwidthMeter().add(opening).bandwidth);

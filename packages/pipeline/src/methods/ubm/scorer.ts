@@ -4,6 +4,8 @@ import type { Background } from './background.js';
 import { BandwidthMeter, type Bandwidth } from './bands.js';
 import { Gallery } from './gallery.js';
 import { Hearing } from './hearing.js';
+import type { VoiceDetector } from './voice-gate.js';
+import { VoiceMeter } from './voice-meter.js';
 import type { Voiceprint, Voiceprinter } from './voiceprint.js';
 
 /** A person. Someone enrolled only over a telephone has no wide voiceprint. */
@@ -28,6 +30,7 @@ export class UbmScorer implements Scorer {
     private readonly models: readonly UbmModel[],
     private readonly printer: (bandwidth: Bandwidth) => Voiceprinter,
     private readonly calibrations: Background['calibrations'],
+    private readonly voices: VoiceDetector,
   ) {
     const panel = (bandwidth: Bandwidth, isIn: (model: UbmModel) => boolean): Panel[] => {
       const places = models.flatMap((model, place) => (isIn(model) ? [place] : []));
@@ -42,6 +45,7 @@ export class UbmScorer implements Scorer {
 
   tally(): Tally {
     const meter = new BandwidthMeter();
+    const voice = new VoiceMeter(this.voices);
     const hearings = {
       wide: new Hearing(() => this.printer('wide')),
       narrow: new Hearing(() => this.printer('narrow')),
@@ -49,6 +53,7 @@ export class UbmScorer implements Scorer {
     return {
       add(speech) {
         meter.add(speech);
+        voice.add(speech);
         hearings.wide.add(speech);
         hearings.narrow.add(speech);
       },
@@ -62,7 +67,8 @@ export class UbmScorer implements Scorer {
           scatter(found.scores, places, scores);
           scatter(found.logRatios, places, logRatios);
         }
-        return { scores, logRatios };
+        const { logProbability } = voice;
+        return { scores, logRatios: logRatios.map((logRatio) => logRatio + logProbability) };
       },
     };
   }

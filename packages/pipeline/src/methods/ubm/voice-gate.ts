@@ -12,11 +12,10 @@ export interface VoiceModel {
 /** The most that one frame's log-likelihood ratio counts, either way. */
 const MOST_PER_FRAME = 5;
 /** Taken from each frame's ratio. A click could be a consonant: only vowels keep the total up. */
-const DOUBT = 0.8;
+const DOUBT = 0.5;
 /** The bounds of the running total. A voice is found again sooner than it is given up. */
 const LEAST_TOTAL = -30;
 const MOST_TOTAL = 120;
-const FIRST_TOTAL = 40;
 
 export class VoiceDetector {
   private readonly projection: PreparedMatrix;
@@ -27,18 +26,26 @@ export class VoiceDetector {
     this.mixtures = new MixtureSet([voices, others]);
   }
 
+  /** Per frame, ln p(frame | a voice) / p(frame | another sound), within bounds. */
+  ratios(features: Matrix): Float32Array {
+    const { data } = this.mixtures.logLikelihoods(this.projection.leftMultiply(features));
+    const ratios = new Float32Array(features.rows);
+    for (let frame = 0; frame < ratios.length; frame++) {
+      ratios[frame] = clamp(data[2 * frame] - data[2 * frame + 1], -MOST_PER_FRAME, MOST_PER_FRAME);
+    }
+    return ratios;
+  }
+
   /** Starts a stream. Its function clears, in place, the speech flags of what is not a voice. */
   gate(): (frames: Frames) => Frames {
-    let total = FIRST_TOTAL;
+    let total = MOST_TOTAL;
     return (frames) => {
       const { features, isSpeech } = frames;
       if (!isSpeech.includes(1)) return frames;
-      const { data } = this.mixtures.logLikelihoods(this.projection.leftMultiply(features));
+      const ratios = this.ratios(features);
       for (let frame = 0; frame < isSpeech.length; frame++) {
         if (!isSpeech[frame]) continue;
-        const ratio = data[2 * frame] - data[2 * frame + 1] - DOUBT;
-        total += clamp(ratio, -MOST_PER_FRAME, MOST_PER_FRAME);
-        total = clamp(total, LEAST_TOTAL, MOST_TOTAL);
+        total = clamp(total + ratios[frame] - DOUBT, LEAST_TOTAL, MOST_TOTAL);
         if (total < 0) isSpeech[frame] = 0;
       }
       return frames;
