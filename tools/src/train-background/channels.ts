@@ -38,6 +38,13 @@ export const noise: ChannelKind = (random) => noiseAt(between(random, 3, 20), ra
 /** What a place that is quiet enough to enrol in still has. */
 export const faintNoise: ChannelKind = (random) => noiseAt(between(random, 15, 25), random);
 
+/** Steady white noise, as from a cheap amplifier, up to as loud as the speech. */
+export const hiss: ChannelKind = (random) => (powers) => {
+  const level = fromDecibels(-between(random, 0, 20)) * meanPower(powers);
+  const expected = noiseOf(ripple(random, 1), new Float32Array(powers.rows).fill(level));
+  return mixed(powers, fluctuating(expected, random), random);
+};
+
 /** Coloured noise that swells and fades, this far under the speech. */
 function noiseAt(decibels: number, random: Random): Channel {
   const share = fromDecibels(-decibels);

@@ -9,7 +9,17 @@ import {
 } from '@whospoke/models';
 import type { VoiceModel } from '@whospoke/pipeline/ubm';
 import { randomBursts } from './bursts.js';
-import { chain, microphone, noise, ripple, room, telephone, unchanged } from './channels.js';
+import {
+  chain,
+  hiss,
+  microphone,
+  noise,
+  ripple,
+  room,
+  telephone,
+  unchanged,
+  type ChannelKind,
+} from './channels.js';
 import { piecesOf, powersOf, speechIn, type Speaker } from './corpus.js';
 import { cepstralBasis } from './design.js';
 import { sampleFrames } from './population.js';
@@ -17,9 +27,13 @@ import { between, filtered, fromDecibels, meanPower, mixed, perBand } from './sp
 import { randomTune } from './tunes.js';
 
 const BASIS = cepstralBasis('wide', { cepstra: 20, slopes: 12 });
-const MIXTURE = { components: 32, maxIterations: 20 };
+/** Voices get more, so that one in noise or on a telephone has Gaussians of its own. */
+const VOICE_COMPONENTS = 64;
+const OTHER_COMPONENTS = 32;
 const FRAMES = 150_000;
 const CHANNELS = [unchanged, microphone, room, noise, telephone, chain(room, microphone)];
+/** Losing a voice is worse than hearing a noise, so poor conditions count for more here. */
+const VOICE_CHANNELS = [...CHANNELS, hiss, hiss, noise, telephone, chain(noise, telephone)];
 /** Recorded sounds are few, so each is played at all of these speeds. */
 const SPEEDS = [0.6, 0.75, 0.875, 1, 1.15, 1.35, 1.6];
 const SYNTHETIC_SOUNDS = 250;
@@ -36,10 +50,14 @@ export async function trainVoiceModel(
 ): Promise<VoiceModel> {
   const pick = <Item>(items: readonly Item[]): Item => items[random.below(items.length)];
   const recolored = (powers: Matrix): Matrix => filtered(powers, ripple(random, 4));
-  const fit = (pieces: readonly Matrix[]): DiagonalGmm => {
-    const copies = pieces.map((piece) => speechIn(pick(CHANNELS)(random)(piece)));
+  const fit = (
+    pieces: readonly Matrix[],
+    kinds: readonly ChannelKind[],
+    components: number,
+  ): DiagonalGmm => {
+    const copies = pieces.map((piece) => speechIn(pick(kinds)(random)(piece)));
     const features = multiply(sampleFrames(copies, FRAMES, random), BASIS);
-    return trainGmm(features, { ...MIXTURE, seed: random.below(2 ** 31) }).gmm;
+    return trainGmm(features, { components, maxIterations: 20, seed: random.below(2 ** 31) }).gmm;
   };
 
   const synthetic = [randomTune, randomBursts].flatMap((make) =>
@@ -61,7 +79,11 @@ export async function trainVoiceModel(
   const overSounds = plain
     .filter(() => random.uniform() < ACCOMPANIED_SHARE)
     .map((piece) => accompanied(piece, pick(others), between(random, 5, 15), random));
-  return { projection: BASIS, voices: fit([...plain, ...overSounds]), others: fit(others) };
+  return {
+    projection: BASIS,
+    voices: fit([...plain, ...overSounds], VOICE_CHANNELS, VOICE_COMPONENTS),
+    others: fit(others, CHANNELS, OTHER_COMPONENTS),
+  };
 }
 
 function accompanied(main: Matrix, sound: Matrix, decibelsUnder: number, random: Random): Matrix {
