@@ -1,5 +1,4 @@
 import { confidences } from '../recognition/decision.js';
-import { indexOfLargest } from './vectors.js';
 
 /** Decides whose a voice is, expecting those who have already spoken more than the others. */
 export class Attendance {
@@ -18,7 +17,7 @@ export class Attendance {
   /** The candidate who is probable enough, if any, who counts as present from now on. */
   recognize(logRatios: Float32Array): number | undefined {
     const probabilities = this.confidences(logRatios);
-    const best = indexOfLargest(probabilities);
+    const best = probabilities.reduce((a, value, b) => (value > probabilities[a] ? b : a), 0);
     if (probabilities[best] < this.minConfidence) return undefined;
     this.present.add(best);
     return best;

@@ -1,20 +1,21 @@
-import type { Scores } from '../methods/method.js';
+import { rowOf, zeros } from '@whospoke/models';
 import type { Roster } from '../recognition/roster.js';
 import { Attendance } from './attendance.js';
+import { decode } from './chain.js';
 import type { Decider } from './decider.js';
+import { inJitters } from './jitter.js';
 import { grouped } from './labels.js';
 import type { TrackOptions } from './options.js';
 import { PassageCutter } from './passage-cutter.js';
-import { Passage } from './passage.js';
+import { FIRST_INERTIA, Passage } from './passage.js';
 import { speechIn, type Step } from './steps.js';
 import type { Turn } from './timeline.js';
-import { indexOfLargest } from './vectors.js';
 
-/** Higher than for finding voices, as models pooled by name are worth trusting for longer. */
+/** Higher than for a first guess, as models pooled by name are worth trusting for longer. */
 const INERTIA = 0.32;
 
 /**
- * Decides minutes at a time. It finds the voices, names each from all of its speech, and then
+ * Decides minutes at a time. It makes a first guess at who speaks when, and then
  * places the changes anew by how each person sounds in this recording.
  */
 export class LookAheadDecider implements Decider {
@@ -43,29 +44,38 @@ export class LookAheadDecider implements Decider {
   private decide(steps: readonly Step[]): Turn[] {
     const { names, method } = this.roster;
     const passage = new Passage(steps, method);
+    const labels = this.settings.closedSet ? this.byEvidence(passage) : this.byVoices(passage);
+    return steps.map(({ start, end }, step) => ({
+      start,
+      end,
+      speaker: names[labels[step]] ?? null,
+    }));
+  }
+
+  /** With no strangers to fear, the candidates' own models are the best guide to the changes. */
+  private byEvidence(passage: Passage): number[] {
+    const { steps } = passage;
+    const { names, scorer } = this.roster;
+    const evidence = zeros(steps.length, names.length);
+    steps.forEach(({ speech }, step) => rowOf(evidence, step).set(scorer.evidence(speech)));
+    const first = decode(steps, inJitters(steps, evidence), FIRST_INERTIA);
+    return passage.refined(first, INERTIA, evidence);
+  }
+
+  /** Finds the voices first, so that each is judged on all of its speech. */
+  private byVoices(passage: Passage): number[] {
+    const { names, scorer } = this.roster;
     const voiceOf = passage.voices();
-    const voices = grouped(steps, voiceOf);
-    const verdicts = this.settings.closedSet
-      ? voices.map((voice) => indexOfLargest(this.compare(voice).scores))
-      : this.recognize(voices);
-    // Strangers stay apart, under numbers past the roster's: an average of several would fit none.
-    const labels = voiceOf.map((voice) => verdicts[voice] ?? names.length + voice);
-    return passage.refined(labels, INERTIA).map((label, index) => {
-      const { start, end } = steps[index];
-      return { start, end, speaker: names[label] ?? null };
+    const ratios = grouped(passage.steps, voiceOf).map((voice) => {
+      const tally = scorer.tally();
+      tally.add(speechIn(voice));
+      return tally.scores().logRatios;
     });
-  }
-
-  /** Each voice's place in the roster. It goes twice, so that early voices too profit from later ones. */
-  private recognize(voices: readonly Step[][]): (number | undefined)[] {
-    const ratios = voices.map((voice) => this.compare(voice).logRatios);
+    // Twice over, so that early voices too profit from who turns out to be present.
     for (const logRatios of ratios) this.attendance.recognize(logRatios);
-    return ratios.map((logRatios) => this.attendance.recognize(logRatios));
-  }
-
-  private compare(voice: readonly Step[]): Scores {
-    const tally = this.roster.scorer.tally();
-    tally.add(speechIn(voice));
-    return tally.scores();
+    const verdicts = ratios.map((logRatios) => this.attendance.recognize(logRatios));
+    // Strangers stay apart, under numbers past the roster's: an average of several would fit none.
+    const first = voiceOf.map((voice) => verdicts[voice] ?? names.length + voice);
+    return passage.refined(first, INERTIA);
   }
 }

@@ -12,8 +12,8 @@ const PIECE_SECONDS = 1.2;
 /** Times the root of the seconds of speech: a voice has 2 s in a short clip, and 5 s in minutes. */
 const VOICES_FACTOR = 2;
 const ROUNDS = 2;
-/** In jitters. */
-const VOICE_INERTIA = 0.18;
+/** In jitters, for a first guess at the changes. */
+export const FIRST_INERTIA = 0.18;
 
 /** Runs of about a second, each taken to be one person's. */
 interface Pieces {
@@ -31,7 +31,7 @@ export class Passage {
   private readonly sketches: Matrix;
 
   constructor(
-    private readonly steps: readonly Step[],
+    readonly steps: readonly Step[],
     method: Method,
   ) {
     this.sketches = sketchesOf(steps.map(({ speech }) => method.cepstra?.(speech) ?? speech));
@@ -50,16 +50,23 @@ export class Passage {
       { atMost: count },
     );
     const voices = pieceOf.map((piece) => clusters[piece]);
-    return renumbered(this.refined(voices, VOICE_INERTIA));
+    return renumbered(this.refined(voices, FIRST_INERTIA));
   }
 
-  /** Moves each step to the label whose steps it sounds like, as far as the chain allows. */
-  refined(first: readonly number[], inertia: number): number[] {
+  /**
+   * Moves each step to the label whose steps it sounds like, as far as the chain allows. Any
+   * `evidence`, steps by labels and in jitters, counts as much as the sound.
+   */
+  refined(first: readonly number[], inertia: number, evidence?: Matrix): number[] {
     let labels = [...first];
     for (let round = 0; round < ROUNDS; round++) {
       const states = [...new Set(labels)];
-      const path = decode(this.steps, this.fits(renumbered(labels)), inertia);
-      labels = path.map((state) => states[state]);
+      const scores = this.fits(renumbered(labels));
+      for (let step = 0; evidence && step < scores.rows; step++) {
+        const [row, said] = [rowOf(scores, step), rowOf(evidence, step)];
+        states.forEach((label, state) => (row[state] += said[label]));
+      }
+      labels = decode(this.steps, scores, inertia).map((state) => states[state]);
     }
     return labels;
   }

@@ -4,10 +4,6 @@ export function addTo(sum: Float32Array, vector: Float32Array, weight: number = 
   for (let i = 0; i < sum.length; i++) sum[i] += weight * vector[i];
 }
 
-export function indexOfLargest(values: Float32Array): number {
-  return values.reduce((best, value, index) => (value > values[best] ? index : best), 0);
-}
-
 /** Per label, the sum of its rows. */
 export function pooled(rows: Matrix, labels: readonly number[]): Matrix {
   const sums = zeros(Math.max(...labels) + 1, rows.columns);
