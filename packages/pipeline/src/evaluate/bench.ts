@@ -2,8 +2,9 @@ import { describeError, WhospokeError } from '../errors.js';
 import { loadMethod, type MethodName, type MethodSettings } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
 import type { Roster } from '../recognition/roster.js';
-import { scoreAudio, type ScoredAudio } from '../recognition/score.js';
+import { scoreAudio } from '../recognition/score.js';
 import type { Failure } from './failure.js';
+import { judged, type Judged } from './judged.js';
 import { readClips, readEnrollment, type HeldOut, type Protocol } from './split.js';
 import { openingOf, readSitting, type Sitting } from './tape.js';
 
@@ -36,7 +37,7 @@ export type ClipSource = 'other-recording' | 'other-file' | 'same-recording';
 export interface ScoredClip {
   readonly source: ClipSource;
   /** Per method. */
-  readonly results: readonly ScoredAudio[];
+  readonly results: readonly Judged[];
 }
 
 /** One test of a trial list, with the candidates that claim it. */
@@ -48,8 +49,8 @@ export interface Claims {
 /** Each task notes what it leaves out in `failures`, and gives undefined if nothing is left. */
 export interface Tasks {
   enroll(voice: Voice, failures: Failure[]): Promise<Enrolled | undefined>;
-  test(heldOut: HeldOut, failures: Failure[]): Promise<ScoredClip[]>;
-  verify(claims: Claims, failures: Failure[]): Promise<ScoredAudio[] | undefined>;
+  test(person: { heldOut: HeldOut; speaker: number }, failures: Failure[]): Promise<ScoredClip[]>;
+  verify(claims: Claims, failures: Failure[]): Promise<Judged[] | undefined>;
 }
 
 export const loadMethods = ({
@@ -71,8 +72,14 @@ export async function openBench(setup: Setup): Promise<Tasks> {
         shared[m],
       ),
     }));
-  const score = (samples: Float32Array, rosters: readonly Roster[]): Promise<ScoredAudio[]> =>
-    Promise.all(rosters.map((roster) => scoreAudio([samples], roster)));
+  const score = (
+    samples: Float32Array,
+    rosters: readonly Roster[],
+    speaker?: number,
+  ): Promise<Judged[]> =>
+    Promise.all(
+      rosters.map(async (roster) => judged(await scoreAudio([samples], roster), speaker)),
+    );
   let everyone: Roster[] | undefined;
 
   return {
@@ -94,13 +101,13 @@ export async function openBench(setup: Setup): Promise<Tasks> {
       }
     },
 
-    async test(heldOut, failures) {
+    async test({ heldOut, speaker }, failures) {
       everyone ??= rostersOf(models);
       const clips: ScoredClip[] = [];
       for await (const { samples, sitting } of readClips(heldOut, protocol, failures)) {
         const other = sitting[0].recording === undefined ? 'other-file' : 'other-recording';
         const source = heldOut.skipSeconds > 0 ? 'same-recording' : other;
-        clips.push({ source, results: await score(samples, everyone) });
+        clips.push({ source, results: await score(samples, everyone, speaker) });
       }
       return clips;
     },

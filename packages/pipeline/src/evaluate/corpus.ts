@@ -67,7 +67,7 @@ export async function evaluateCorpus(
     throw nothingLeft('Fewer than two speakers could be enrolled.', experiment.failures);
   const tested = await experiment.run(
     'test',
-    enrolled.map(({ heldOut }) => heldOut),
+    enrolled.map(({ heldOut }, speaker) => ({ heldOut, speaker })),
   );
   const clips = tested.flatMap((own, speaker) => own.map((clip) => ({ ...clip, speaker })));
   if (clips.length === 0)

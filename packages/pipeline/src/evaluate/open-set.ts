@@ -1,22 +1,12 @@
 import { decide } from '../recognition/decision.js';
 import type { ScoredAudio } from '../recognition/score.js';
+import type { Judged } from './judged.js';
 import { measureThresholds, type Thresholds } from './metrics/thresholds.js';
 
 export interface KnownClip {
   /** The true speaker's place among the candidates. */
   readonly speaker: number;
-  readonly result: ScoredAudio;
-}
-
-function without(result: ScoredAudio, candidate: number): ScoredAudio {
-  if (!result.scores) return result;
-  const others = (values: Float32Array): Float32Array =>
-    values
-      .slice()
-      .copyWithin(candidate, candidate + 1)
-      .subarray(0, -1);
-  const { scores, logRatios } = result.scores;
-  return { ...result, scores: { scores: others(scores), logRatios: others(logRatios) } };
+  readonly result: Judged;
 }
 
 /**
@@ -35,8 +25,8 @@ export function measureOpenSet(
   const targets = Float32Array.from(clips, ({ speaker, result }) =>
     confidenceIf(result, (name) => name === names[speaker]),
   );
-  const nontargets = Float32Array.from(clips, ({ speaker, result }) =>
-    confidenceIf(without(result, speaker), () => true),
+  const nontargets = Float32Array.from(clips, ({ result }) =>
+    confidenceIf({ ...result, scores: result.asStranger }, () => true),
   );
   return measureThresholds({ targets, nontargets }, (confidence) => confidence, minConfidence);
 }

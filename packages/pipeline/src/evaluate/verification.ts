@@ -1,5 +1,5 @@
 import { confidences, MIN_SPEECH_SECONDS } from '../recognition/decision.js';
-import type { ScoredAudio } from '../recognition/score.js';
+import type { Judged } from './judged.js';
 import { measureDetection, type Detection } from './metrics/detection.js';
 import type { TrialValues } from './metrics/sorted.js';
 import { measureThresholds, type Thresholds } from './metrics/thresholds.js';
@@ -9,17 +9,17 @@ export interface Verification extends Detection, Thresholds {}
 
 /** A test against some candidates, and whether each of them really speaks in it. */
 export interface Comparison {
-  readonly result: ScoredAudio;
+  readonly result: Judged;
   readonly candidates: number;
   isTarget(candidate: number): boolean;
 }
 
-export const scoreOf = ({ scores }: ScoredAudio, candidate: number): number =>
+export const scoreOf = ({ scores }: Judged, candidate: number): number =>
   scores?.scores[candidate] ?? -Infinity;
 
 /** No confidence is high enough when there is too little speech. */
-const logRatioOf = ({ scores, speechSeconds }: ScoredAudio, candidate: number): number =>
-  scores && speechSeconds >= MIN_SPEECH_SECONDS ? scores.logRatios[candidate] : -Infinity;
+const logRatioOf = ({ alone, speechSeconds }: Judged, candidate: number): number =>
+  alone && speechSeconds >= MIN_SPEECH_SECONDS ? alone[candidate] : -Infinity;
 
 export function measureVerification(
   comparisons: readonly Comparison[],

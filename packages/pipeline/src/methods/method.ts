@@ -16,6 +16,8 @@ export interface Scores {
   readonly scores: Float32Array;
   /** Calibrated ln p(speech | candidate) / p(speech | a stranger). */
   readonly logRatios: Float32Array;
+  /** Where a log ratio depends on the other candidates: what they would be with only these. */
+  logRatiosAmong?(places: readonly number[]): Float32Array;
 }
 
 /** Sums up one person's speech in constant memory. */

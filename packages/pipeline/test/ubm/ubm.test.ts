@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Random } from '@whospoke/models';
-import { Recognizer, WORKING_RATE, loadAudio, loadMethod } from '@whospoke/pipeline';
+import { Recognizer, WORKING_RATE, loadAudio, loadMethod, speechOf } from '@whospoke/pipeline';
 import { VOICES, audioOf, clip, joined, part, silence, take } from '../recognition/voices.js';
 
 const method = await loadMethod('ubm');
@@ -110,6 +110,19 @@ describe('the default method', () => {
     const audio = await clip('rms');
     const alone = await (await recognizerOf(['rms'])).identify(audio);
     expect((await everyone.identify(audio)).scores[0]).toEqual(alone.scores[0]);
+  });
+
+  it('says what its log ratios would be among fewer candidates', async () => {
+    const { samples } = await clip('rms');
+    const scoresAmong = async (speakers) => {
+      const tally = (await everyone.roster(speakers)).scorer.tally();
+      tally.add(speechOf(method.listen().push(samples)));
+      return tally.scores();
+    };
+    const all = await scoresAmong(VOICES);
+    expect(all.logRatiosAmong([1])).toEqual((await scoresAmong(['rms'])).logRatios);
+    expect(all.logRatiosAmong([0, 2])).toEqual((await scoresAmong(['awb', 'slt'])).logRatios);
+    expect(all.logRatiosAmong([1])[0]).not.toBe(all.logRatios[1]);
   });
 
   it('refuses a background model that is some other file', async () => {

@@ -1,12 +1,5 @@
 import { QuantizedRows } from '@whospoke/models';
-import type { Scores } from '../method.js';
-import {
-  clipInputs,
-  glimpseInputs,
-  logRatio,
-  type Calibration,
-  type Trial,
-} from './calibration.js';
+import { glimpseInputs, logRatio, type Calibration, type Trial } from './calibration.js';
 import type { Sample, Voiceprint } from './voiceprint.js';
 
 /** Puts scores in a range that reads well: strangers near −10, and the right person above 0. */
@@ -32,14 +25,6 @@ export class Gallery {
       clipCommonness: commonness,
       enrolledCommonness: print.commonness,
     }));
-  }
-
-  scores(sample: Sample, { clip }: Calibration): Scores {
-    const trials = this.trials(sample);
-    return {
-      scores: new Float32Array(trials.map(({ score }) => score)),
-      logRatios: new Float32Array(clipInputs(trials).map((inputs) => logRatio(clip, inputs))),
-    };
   }
 
   /** Per voiceprint, the log-likelihood ratio of each frame of a glimpse. */

@@ -1,7 +1,8 @@
 import { scale, type Matrix } from '@whospoke/models';
-import type { Scorer, Scores, Tally } from '../method.js';
+import type { Scorer, Tally } from '../method.js';
 import type { Background } from './background.js';
 import { BandwidthMeter, type Bandwidth } from './bands.js';
+import { clipInputs, logRatio, type Trial } from './calibration.js';
 import { Gallery } from './gallery.js';
 import { Hearing } from './hearing.js';
 import type { VoiceDetector } from './voice-gate.js';
@@ -19,6 +20,12 @@ interface Panel {
   readonly bandwidth: Bandwidth;
   readonly gallery: Gallery;
   readonly places: readonly number[];
+}
+
+/** How a clip compares with one candidate. */
+interface Heard {
+  readonly trial: Trial;
+  readonly bandwidth: Bandwidth;
 }
 
 /** Compares each candidate at the widest bandwidth that both they and the speech have. */
@@ -57,18 +64,23 @@ export class UbmScorer implements Scorer {
         hearings.wide.add(speech);
         hearings.narrow.add(speech);
       },
-      scores: (): Scores => {
-        const scores = new Float32Array(this.models.length);
-        const logRatios = new Float32Array(this.models.length);
+      scores: () => {
+        const heard = new Array<Heard | undefined>(this.models.length).fill(undefined);
         for (const { bandwidth, gallery, places } of this.panels[meter.bandwidth]) {
           const sample = hearings[bandwidth].sample();
-          if (!sample) continue;
-          const found = gallery.scores(sample, this.calibrations[bandwidth]);
-          scatter(found.scores, places, scores);
-          scatter(found.logRatios, places, logRatios);
+          if (sample)
+            gallery.trials(sample).forEach((trial, i) => (heard[places[i]] = { trial, bandwidth }));
         }
         const { logProbability } = voice;
-        return { scores, logRatios: logRatios.map((logRatio) => logRatio + logProbability) };
+        return {
+          scores: new Float32Array(heard.map((each) => each?.trial.score ?? 0)),
+          logRatios: this.logRatios(heard, logProbability),
+          logRatiosAmong: (places) =>
+            this.logRatios(
+              places.map((place) => heard[place]),
+              logProbability,
+            ),
+        };
       },
     };
   }
@@ -81,6 +93,18 @@ export class UbmScorer implements Scorer {
       scatter(gallery.evidence(glimpse, this.calibrations[bandwidth]), places, perFrame);
     }
     return scale(perFrame, speech.rows);
+  }
+
+  /** Candidates are each other's rivals only within a bandwidth, where their scores are alike. */
+  private logRatios(heard: readonly (Heard | undefined)[], offset: number): Float32Array {
+    const logRatios = new Float32Array(heard.length);
+    for (const [bandwidth, { clip }] of Object.entries(this.calibrations)) {
+      const places = [...heard.keys()].filter((place) => heard[place]?.bandwidth === bandwidth);
+      clipInputs(places.map((place) => heard[place]!.trial)).forEach((inputs, i) => {
+        logRatios[places[i]] = logRatio(clip, inputs) + offset;
+      });
+    }
+    return logRatios;
   }
 }
 
