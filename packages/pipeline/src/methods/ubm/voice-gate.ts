@@ -1,4 +1,10 @@
-import { MixtureSet, PreparedMatrix, type DiagonalGmm, type Matrix } from '@whospoke/models';
+import {
+  MixtureSet,
+  PreparedMatrix,
+  selectRows,
+  type DiagonalGmm,
+  type Matrix,
+} from '@whospoke/models';
 import type { Frames } from '../method.js';
 
 /** Tells voices from other sounds that stand clear of the noise, such as music and barking. */
@@ -16,6 +22,8 @@ const DOUBT = 0.5;
 /** The bounds of the running total. A voice is found again sooner than it is given up. */
 const LEAST_TOTAL = -30;
 const MOST_TOTAL = 120;
+/** Neighbouring frames say much the same. */
+export const JUDGED_EVERY = 4;
 
 export class VoiceDetector {
   private readonly projection: PreparedMatrix;
@@ -28,6 +36,7 @@ export class VoiceDetector {
 
   /** Per frame, ln p(frame | a voice) / p(frame | another sound), within bounds. */
   ratios(features: Matrix): Float32Array {
+    if (features.rows === 0) return new Float32Array(0);
     const { data } = this.mixtures.logLikelihoods(this.projection.leftMultiply(features));
     const ratios = new Float32Array(features.rows);
     for (let frame = 0; frame < ratios.length; frame++) {
@@ -39,13 +48,18 @@ export class VoiceDetector {
   /** Starts a stream. Its function clears, in place, the speech flags of what is not a voice. */
   gate(): (frames: Frames) => Frames {
     let total = MOST_TOTAL;
+    let flagged = 0;
     return (frames) => {
       const { features, isSpeech } = frames;
-      if (!isSpeech.includes(1)) return frames;
-      const ratios = this.ratios(features);
+      const judged: number[] = [];
       for (let frame = 0; frame < isSpeech.length; frame++) {
-        if (!isSpeech[frame]) continue;
-        total = clamp(total + ratios[frame] - DOUBT, LEAST_TOTAL, MOST_TOTAL);
+        if (isSpeech[frame] && flagged++ % JUDGED_EVERY === 0) judged.push(frame);
+      }
+      const ratios = this.ratios(selectRows(features, judged));
+      for (let frame = 0, next = 0; frame < isSpeech.length; frame++) {
+        if (frame === judged[next]) {
+          total = clamp(total + JUDGED_EVERY * (ratios[next++] - DOUBT), LEAST_TOTAL, MOST_TOTAL);
+        }
         if (total < 0) isSpeech[frame] = 0;
       }
       return frames;

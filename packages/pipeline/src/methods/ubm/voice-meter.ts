@@ -1,8 +1,6 @@
 import { selectRows, type Matrix } from '@whospoke/models';
-import type { VoiceDetector } from './voice-gate.js';
+import { JUDGED_EVERY, type VoiceDetector } from './voice-gate.js';
 
-/** Neighbouring frames say much the same. */
-const METERED_EVERY = 5;
 /** A mean ratio between what other sounds get through the gate with, about 0, and speech's 1 to 3. */
 const EVEN_RATIO = 0.8;
 const STEEPNESS = 3;
@@ -17,16 +15,15 @@ export class VoiceMeter {
   add(speech: Matrix): void {
     const metered: number[] = [];
     for (let row = 0; row < speech.rows; row++) {
-      if (this.frames++ % METERED_EVERY === 0) metered.push(row);
+      if (this.frames++ % JUDGED_EVERY === 0) metered.push(row);
     }
-    if (metered.length === 0) return;
     for (const ratio of this.detector.ratios(selectRows(speech, metered))) this.total += ratio;
   }
 
   /** The log of the probability that this is a voice at all. */
   get logProbability(): number {
     if (this.frames === 0) return 0;
-    const mean = this.total / Math.ceil(this.frames / METERED_EVERY);
+    const mean = this.total / Math.ceil(this.frames / JUDGED_EVERY);
     return -Math.log1p(Math.exp(STEEPNESS * (EVEN_RATIO - mean)));
   }
 }
