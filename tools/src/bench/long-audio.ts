@@ -1,14 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { program } from 'commander';
 import { WORKING_RATE, encodeWav, type Timeline } from '@whospoke/pipeline';
+import { runCli } from './command.js';
 import { loadClips, roundTable } from './timelines/talk.js';
 
-const CLI = fileURLToPath(new URL('../../../apps/cli/dist/main.js', import.meta.url));
-const USAGE_REPORTER = new URL('./timelines/report-usage.mjs', import.meta.url).href;
 const MINUTES = [18, 180];
 const PEOPLE = 10;
 const WAV_HEADER_BYTES = encodeWav(new Float32Array(0)).length;
@@ -34,16 +31,6 @@ function writeTalk(path: string, minutes: number): void {
   }
 }
 
-function run(...args: string[]): { stdout: string; cpuSeconds: number; peakBytes: number } {
-  const { status, stdout, stderr } = spawnSync(
-    process.execPath,
-    ['--import', USAGE_REPORTER, CLI, ...args],
-    { encoding: 'utf8', maxBuffer: Infinity },
-  );
-  if (status !== 0) throw new Error(stderr);
-  return { stdout, ...JSON.parse(stderr.slice(stderr.lastIndexOf('{'))) };
-}
-
 const folder = mkdtempSync(join(tmpdir(), 'whospoke-bench-'));
 try {
   const [db, talk] = [join(folder, 'voices.db'), join(folder, 'talk.wav')];
@@ -52,13 +39,13 @@ try {
     'track --live': ['track', talk, '--db', db, '--live'],
     diarize: ['diarize', talk],
   };
-  run('enroll', enrollFolder, '--db', db);
+  runCli('enroll', enrollFolder, '--db', db);
   console.log(`${cpus()[0].model}, Node ${process.version}`);
   console.log('command\tminutes\tCPU s\tCPU ms per s\tpeak MB\tvoices');
   for (const minutes of MINUTES) {
     writeTalk(talk, minutes);
     for (const [name, args] of Object.entries(commands)) {
-      const { stdout, cpuSeconds, peakBytes } = run(...args, '--format', 'json');
+      const { stdout, cpuSeconds, peakBytes } = runCli(...args, '--format', 'json');
       const { duration, speakers }: Timeline = JSON.parse(stdout);
       const cpu = [cpuSeconds.toFixed(1), ((1000 * cpuSeconds) / duration).toFixed(2)];
       console.log([name, minutes, ...cpu, Math.round(peakBytes / 1e6), speakers.length].join('\t'));

@@ -8,9 +8,9 @@ import type { RecognizerConfig } from './open.js';
 import { checkThreads } from './threads.js';
 
 /** Before this, the pace is that of cold code, and says little. It is then timed for as long. */
-const WARM_UP_MS = 250;
+const WARM_UP_MS = 500;
 /** The work that repays a thread: it compiles the same code again, and may share a core's caches. */
-const MS_PER_THREAD = 5000;
+const MS_PER_THREAD = 6000;
 /** Jobs need not touch the event loop, which signals, timers and output all wait for. */
 const EVENT_LOOP_INTERVAL_MS = 50;
 
