@@ -12,7 +12,7 @@ export interface MarkovSettings {
   readonly codebookSize?: number;
 }
 
-interface Fitted {
+export interface MarkovFit {
   readonly chain: MarkovChain;
   /** Codes are too coarse to tell a stranger from the nearest speaker, so a mixture does that. */
   readonly gmm: Gmm;
@@ -25,10 +25,10 @@ const COMPONENTS = 16;
 
 /** One codebook for everyone, and per speaker a Markov chain over its codes. */
 export async function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Promise<
-  Method<Fitted & PaperModel, MarkovShared>
+  Method<MarkovFit & PaperModel, MarkovShared>
 > {
   checkSize('codebook size', codebookSize, 2, MAX_CODEBOOK_SIZE);
-  const mixtures = await mixtureMethod<Fitted, MarkovShared>(
+  const mixtures = await mixtureMethod<MarkovFit, MarkovShared>(
     'markov',
     { components: COMPONENTS, covariance: 'diagonal' },
     (speech, options, { codebook }) => ({
