@@ -2,9 +2,9 @@ import { describeError, WhospokeError } from '../errors.js';
 import { loadMethod, type MethodName, type MethodSettings } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
 import type { Roster } from '../recognition/roster.js';
-import { scoreAudio } from '../recognition/score.js';
+import { scoreAudio, type ScoredAudio } from '../recognition/score.js';
 import type { Failure } from './failure.js';
-import { judged, type Judged } from './judged.js';
+import { judgedAmongAll, judgedSingly, type Judged } from './judged.js';
 import { readClips, readEnrollment, type HeldOut, type Protocol } from './split.js';
 import { openingOf, readSitting, type Sitting } from './tape.js';
 
@@ -72,14 +72,8 @@ export async function openBench(setup: Setup): Promise<Tasks> {
         shared[m],
       ),
     }));
-  const score = (
-    samples: Float32Array,
-    rosters: readonly Roster[],
-    speaker?: number,
-  ): Promise<Judged[]> =>
-    Promise.all(
-      rosters.map(async (roster) => judged(await scoreAudio([samples], roster), speaker)),
-    );
+  const score = (samples: Float32Array, rosters: readonly Roster[]): Promise<ScoredAudio[]> =>
+    Promise.all(rosters.map((roster) => scoreAudio([samples], roster)));
   let everyone: Roster[] | undefined;
 
   return {
@@ -107,7 +101,8 @@ export async function openBench(setup: Setup): Promise<Tasks> {
       for await (const { samples, sitting } of readClips(heldOut, protocol, failures)) {
         const other = sitting[0].recording === undefined ? 'other-file' : 'other-recording';
         const source = heldOut.skipSeconds > 0 ? 'same-recording' : other;
-        clips.push({ source, results: await score(samples, everyone, speaker) });
+        const results = await score(samples, everyone);
+        clips.push({ source, results: results.map((result) => judgedAmongAll(result, speaker)) });
       }
       return clips;
     },
@@ -118,7 +113,8 @@ export async function openBench(setup: Setup): Promise<Tasks> {
         protocol.clipSeconds,
       );
       if (failures.length > 0) return undefined;
-      return score(samples, rostersOf(candidates.map((candidate) => models[candidate])));
+      const rosters = rostersOf(candidates.map((candidate) => models[candidate]));
+      return (await score(samples, rosters)).map(judgedSingly);
     },
   };
 }

@@ -18,8 +18,8 @@ export const scoreOf = ({ scores }: Judged, candidate: number): number =>
   scores?.scores[candidate] ?? -Infinity;
 
 /** No confidence is high enough when there is too little speech. */
-const logRatioOf = ({ alone, speechSeconds }: Judged, candidate: number): number =>
-  alone && speechSeconds >= MIN_SPEECH_SECONDS ? alone[candidate] : -Infinity;
+const logRatioOf = ({ scores, speechSeconds }: Judged, candidate: number): number =>
+  scores && speechSeconds >= MIN_SPEECH_SECONDS ? scores.logRatios[candidate] : -Infinity;
 
 export function measureVerification(
   comparisons: readonly Comparison[],

@@ -30,7 +30,7 @@ import { readRanges } from './excerpts.js';
 import { Lookalikes } from './lookalikes.js';
 import type { Roster } from './roster.js';
 import { Rosters } from './rosters.js';
-import { scoreAudio } from './score.js';
+import { onlyOf, scoreAudio } from './score.js';
 import { soundsLike } from './warnings.js';
 import type {
   Clip,
@@ -106,13 +106,22 @@ export class Recognizer<Audio = AudioSource> {
     return decide(roster.names, await scoreAudio(this.#read(audio, options), roster), settings);
   }
 
-  /** Whether a clip is of the person claimed: the status is `recognized` if so. */
-  verify(
+  /**
+   * Whether a clip is of the person claimed: the status is `recognized` if so. The others in the
+   * store are no candidates, but their scores show the method what a stranger's look like here.
+   */
+  async verify(
     name: string,
     audio: Audio,
     options: Omit<IdentifyOptions, 'speakers' | 'top'> = {},
   ): Promise<Identification> {
-    return this.identify(audio, { ...options, speakers: [name] });
+    const settings = { top: 1, minConfidence: this.#minConfidence(options) };
+    const claimed = await this.roster([name]);
+    const everyone = await this.roster();
+    // Another process may have removed the person between the two.
+    const roster = everyone.names.includes(claimed.names[0]) ? everyone : claimed;
+    const scored = await scoreAudio(this.#read(audio, options), roster);
+    return decide(claimed.names, onlyOf(scored, roster.names.indexOf(claimed.names[0])), settings);
   }
 
   /** Who spoke when. */

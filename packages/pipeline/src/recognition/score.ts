@@ -26,3 +26,12 @@ export async function scoreAudio(
   if (speechFrames === 0) return { speechSeconds: 0 };
   return { speechSeconds: speechFrames * method.frameSeconds, scores: tally.scores() };
 }
+
+/** The part of a result that concerns one candidate. */
+export function onlyOf({ speechSeconds, scores }: ScoredAudio, candidate: number): ScoredAudio {
+  const own = (values: Float32Array): Float32Array => values.subarray(candidate, candidate + 1);
+  return {
+    speechSeconds,
+    scores: scores && { scores: own(scores.scores), logRatios: own(scores.logRatios) },
+  };
+}

@@ -125,6 +125,17 @@ describe('the default method', () => {
     expect(all.logRatiosAmong([1])[0]).not.toBe(all.logRatios[1]);
   });
 
+  it('verifies with the help of the others in the store', async () => {
+    const audio = part(await clip('rms'), 0, 2);
+    const helped = await everyone.verify('rms', audio);
+    const alone = await (await recognizerOf(['rms'])).verify('rms', audio);
+    expect(helped.scores).toEqual(alone.scores);
+    expect(helped.confidence).not.toBe(alone.confidence);
+    for (const voice of VOICES) {
+      expect((await everyone.verify(voice, await clip('kal'))).status).toBe('unknown');
+    }
+  });
+
   it('refuses a background model that is some other file', async () => {
     for (const background of [new Uint8Array(0), new TextEncoder().encode('not a model')]) {
       await expect(loadMethod('ubm', { background })).rejects.toMatchObject({
