@@ -19,6 +19,8 @@ const securityHeaders = helmet({
     useDefaults: false,
     directives: {
       defaultSrc: ["'self'"],
+      // The page counts speech with dsp's WebAssembly kernel. This does not allow `eval`.
+      scriptSrc: ["'self'", "'wasm-unsafe-eval'"],
       mediaSrc: ['blob:'],
       baseUri: ["'none'"],
       formAction: ["'none'"],

@@ -62,7 +62,7 @@ it('installs both commands into a project from a git URL', async () => {
 it('versions one package and its dependants, without its neighbour', async () => {
   const release = ['release', 'version', 'minor', '--projects=@whospoke/dsp', '--dry-run'];
   const plan = await run(clone, 'npx', '--no', 'nx', ...release);
-  expect(plan).toContain('UPDATE packages/dsp/package.json');
+  expect(plan).toContain('written to manifest: packages/dsp/package.json');
   expect(plan).toMatch(/\+ +"@whospoke\/dsp": "\^\d+\.\d+\.0"/);
-  expect(plan).not.toContain('UPDATE packages/models/package.json');
+  expect(plan).not.toContain('packages/models/package.json');
 });
