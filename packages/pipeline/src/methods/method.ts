@@ -53,6 +53,8 @@ export interface Method<Model = unknown, Shared = unknown> {
   readonly frameSeconds: number;
   /** Where the method prescribes it: a tracker decides once per this many frames. */
   readonly framesPerDecision?: number;
+  /** Whether a log ratio also rests on the other candidates' scores. */
+  readonly heedsRivals?: boolean;
   /** Starts a stream from samples at the working rate to frames. */
   listen(): Stage<Float32Array, Frames>;
   /** Learns what all speakers' models have in common, for the methods that have such a part. */

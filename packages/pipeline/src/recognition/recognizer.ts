@@ -117,7 +117,7 @@ export class Recognizer<Audio = AudioSource> {
   ): Promise<Identification> {
     const settings = { top: 1, minConfidence: this.#minConfidence(options) };
     const claimed = await this.roster([name]);
-    const everyone = await this.roster();
+    const everyone = claimed.method.heedsRivals ? await this.roster() : claimed;
     // Another process may have removed the person between the two.
     const roster = everyone.names.includes(claimed.names[0]) ? everyone : claimed;
     const scored = await scoreAudio(this.#read(audio, options), roster);

@@ -31,6 +31,7 @@ export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmM
     name: 'ubm',
     key: `ubm/1/${background.id}`,
     frameSeconds: FRAME_SECONDS,
+    heedsRivals: true,
     listen: () => frontEnd(voices),
     train(recordings) {
       const hearings = {
