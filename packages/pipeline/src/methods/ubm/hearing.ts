@@ -1,4 +1,5 @@
 import { stackRows, type Matrix } from '@whospoke/models';
+import type { Bandwidth } from './bands.js';
 import type { Sample, Statistics, Voiceprinter } from './voiceprint.js';
 
 /** Frames that may wait: more than most clips have, and little memory. */
@@ -35,4 +36,11 @@ export class Hearing {
     this.waiting = [];
     this.waitingFrames = 0;
   }
+}
+
+/** An empty hearing at each bandwidth. */
+export function startHearings(
+  printer: (bandwidth: Bandwidth) => Voiceprinter,
+): Record<Bandwidth, Hearing> {
+  return { wide: new Hearing(() => printer('wide')), narrow: new Hearing(() => printer('narrow')) };
 }

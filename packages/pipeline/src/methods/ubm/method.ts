@@ -6,7 +6,7 @@ import { decodeBackground, shippedBackground } from './background.js';
 import { BandwidthMeter, FRAME_SECONDS, type Bandwidth } from './bands.js';
 import { cepstraOf } from './cepstra.js';
 import { frontEnd } from './front-end.js';
-import { Hearing } from './hearing.js';
+import { startHearings } from './hearing.js';
 import { UbmScorer, type UbmModel } from './scorer.js';
 import { VoiceDetector } from './voice-gate.js';
 import { Voiceprinter, type Voiceprint } from './voiceprint.js';
@@ -34,10 +34,7 @@ export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmM
     heedsRivals: true,
     listen: () => frontEnd(voices),
     train(recordings) {
-      const hearings = {
-        wide: new Hearing(() => printer('wide')),
-        narrow: new Hearing(() => printer('narrow')),
-      };
+      const hearings = startHearings(printer);
       for (const samples of recordings) {
         const listener = frontEnd(voices);
         const speech = stackRows([listener.push(samples), listener.finish()].map(speechOf));

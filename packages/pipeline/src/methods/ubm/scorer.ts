@@ -4,7 +4,7 @@ import type { Background } from './background.js';
 import { BandwidthMeter, type Bandwidth } from './bands.js';
 import { clipInputs, logRatio, type Trial } from './calibration.js';
 import { Gallery } from './gallery.js';
-import { Hearing } from './hearing.js';
+import { startHearings } from './hearing.js';
 import type { VoiceDetector } from './voice-gate.js';
 import { VoiceMeter } from './voice-meter.js';
 import type { Voiceprint, Voiceprinter } from './voiceprint.js';
@@ -53,10 +53,7 @@ export class UbmScorer implements Scorer {
   tally(): Tally {
     const meter = new BandwidthMeter();
     const voice = new VoiceMeter(this.voices);
-    const hearings = {
-      wide: new Hearing(() => this.printer('wide')),
-      narrow: new Hearing(() => this.printer('narrow')),
-    };
+    const hearings = startHearings(this.printer);
     return {
       add(speech) {
         meter.add(speech);
