@@ -236,6 +236,7 @@ describe('evaluate on a reference RTTM', () => {
     ok('diarize', demo('conversation.opus'), '-o', 'found.rttm');
     const { total } = evaluate(reference);
     expect(total.missed).toBeLessThan(0.1 * total.speech);
+    expect(total.der).toBeLessThan(0.3);
     expect(evaluate(reference, '--system', 'found.rttm').total.der).toBeCloseTo(total.der, 6);
     expect(ok('evaluate', reference, '--system', reference)).toMatch(
       /rate 0\.00%[^]*0\.25 s on each side/,
