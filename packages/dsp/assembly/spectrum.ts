@@ -1,18 +1,19 @@
 // What comes before and after the FFT, in src/features/periodogram.ts and filter-bank.ts.
 
-/**
- * Writes the samples, less their mean, times `weights`, as float64. Samples and weights go on with
- * zeros up to a multiple of 4.
- */
+/** Writes the samples, less their mean, times `weights`, as float64. A zero follows the weights. */
 export function window(samples: usize, length: usize, weights: usize, out: usize): void {
   let even = f64x2.splat(0);
   let odd = even;
-  for (let at = samples; at < samples + length * 4; at += 16) {
+  const end = samples + length * 4;
+  let at = samples;
+  for (; at + 16 <= end; at += 16) {
     even = f64x2.add(even, widened(at));
     odd = f64x2.add(odd, widened(at + 8));
   }
-  const sum = f64x2.add(even, odd);
-  const mean = f64x2.splat((f64x2.extract_lane(sum, 0) + f64x2.extract_lane(sum, 1)) / <f64>length);
+  const pair = f64x2.add(even, odd);
+  let sum = f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
+  for (; at < end; at += 4) sum += <f64>load<f32>(at);
+  const mean = f64x2.splat(sum / <f64>length);
   for (let i: usize = 0; i < length * 8; i += 16) {
     const centred = f64x2.sub(widened(samples + i / 2), mean);
     v128.store(out + i, f64x2.mul(centred, v128.load(weights + i)));

@@ -1,5 +1,5 @@
+import { join } from '../join.js';
 import type { Stage } from '../stage.js';
-import { join } from './join.js';
 
 const BLOCK_SECONDS = 0.02;
 /** The quietest of this many blocks is a channel's noise floor. */

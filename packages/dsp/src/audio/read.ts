@@ -1,8 +1,8 @@
+import { join, joinChannels } from '../join.js';
 import { WORKING_RATE, type Stage } from '../stage.js';
 import { ChannelFollower } from './channel-follower.js';
 import { decodeBlocks } from './decode.js';
 import { unsupported } from './errors.js';
-import { join, joinChannels } from './join.js';
 import { AUDIO_LIMITS, limitExceeded } from './limits.js';
 import { Resampler } from './resampling/resampler.js';
 import type { AudioSource, DecodedAudio, ReadOptions } from './source.js';

@@ -1,6 +1,6 @@
 import { workspace, type Workspace } from '../kernel.js';
 import type { Matrix } from '../stage.js';
-import { rowRange, zeroRows } from './rows.js';
+import { BLOCK_ROWS, rowRange } from './rows.js';
 
 /** Filters that the kernel applies side by side. */
 const GROUP = 4;
@@ -8,7 +8,6 @@ const GROUP = 4;
 /** Weighted sums of a spectrum's bins. Only the span of each filter that is not zero costs time. */
 export class FilterBank {
   readonly bands: number;
-  readonly bins: number;
   private readonly space: Workspace<
     Record<'input' | 'weights' | 'output', Float32Array> & { spans: Uint32Array }
   >;
@@ -16,7 +15,6 @@ export class FilterBank {
   /** `filters` has one row per band and one column per bin. */
   constructor(filters: Matrix) {
     this.bands = filters.rows;
-    this.bins = filters.columns;
     const spans: number[] = [];
     const weights: number[] = [];
     for (let first = 0; first < this.bands; first += GROUP) {
@@ -29,40 +27,23 @@ export class FilterBank {
       for (let bin = start; bin < end; bin++) weights.push(...group.map((row) => row[bin] ?? 0));
     }
     this.space = workspace({
-      input: new Float32Array(this.bins),
+      input: new Float32Array(BLOCK_ROWS * filters.columns),
       spans: new Uint32Array(spans),
       weights: new Float32Array(weights),
-      output: new Float32Array(this.bands),
+      output: new Float32Array(BLOCK_ROWS * this.bands),
     });
   }
 
-  checkBins(bins: number): void {
-    if (bins !== this.bins)
-      throw new RangeError(`These filters take ${this.bins} bins, not ${bins}.`);
-  }
-
-  /** The band powers of each row of `spectra`. */
-  apply(spectra: Matrix): Matrix {
-    this.checkBins(spectra.columns);
-    const powers = zeroRows(spectra.rows, this.bands);
-    for (let row = 0; row < spectra.rows; row++) {
-      powers.data.set(this.bandsOf(rowRange(spectra, row, row + 1).data), row * this.bands);
-    }
-    return powers;
-  }
-
-  /** The band powers of one spectrum. The next call overwrites them. */
-  bandsOf(spectrum: Float32Array): Float32Array {
+  /** The band powers of up to `BLOCK_ROWS` spectra, row after row. The next call overwrites them. */
+  apply({ rows, columns, data }: Matrix): Float32Array {
     const { kernel, input, spans, weights, output } = this.space;
-    input.set(spectrum);
-    kernel.filter(
-      input.byteOffset,
-      spans.length / 2,
-      spans.byteOffset,
-      weights.byteOffset,
-      output.byteOffset,
-    );
-    return output;
+    input.set(data);
+    for (let row = 0; row < rows; row++) {
+      const from = input.byteOffset + row * columns * input.BYTES_PER_ELEMENT;
+      const to = output.byteOffset + row * this.bands * output.BYTES_PER_ELEMENT;
+      kernel.filter(from, spans.length / 2, spans.byteOffset, weights.byteOffset, to);
+    }
+    return output.subarray(0, rows * this.bands);
   }
 }
 

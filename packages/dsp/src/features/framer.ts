@@ -1,4 +1,5 @@
-import { WORKING_RATE } from '../stage.js';
+import { join } from '../join.js';
+import { WORKING_RATE, type Stage } from '../stage.js';
 import type { WindowName } from './windows.js';
 
 export interface FrameSettings {
@@ -34,71 +35,59 @@ export function hopSeconds(settings: FrameSettings): number {
   return frameLayout(settings).hop / WORKING_RATE;
 }
 
-/** Takes the frame that starts at `offset`, the `row`th of the current call. */
-export type FrameVisitor = (samples: Float32Array, offset: number, row: number) => void;
+/** Overlapping frames in one run of samples: frame `i` starts `i` hops in. */
+export interface FrameRun {
+  readonly frames: number;
+  readonly samples: Float32Array;
+}
 
 /**
- * Cuts a stream into overlapping frames. Frame `i` is centred on the middle of hop `i`, and exists
- * if that middle lies within the audio. The audio is mirrored beyond its ends, as silence there
- * would be heard as a click.
+ * Cuts a stream into frames. Frame `i` is centred on the middle of hop `i`, and exists if that
+ * middle lies within the audio. The audio is mirrored beyond its ends, as silence there would be
+ * heard as a click.
  */
-export class Framer {
+export class Framer implements Stage<Float32Array, FrameRun> {
   /** Samples by which a frame starts before its hop. */
   private readonly lead: number;
   /** The latest samples: enough for any unfinished frame and for its mirror image. */
-  private readonly recent: Float32Array;
-  private readonly pieced: Float32Array;
+  private recent: Float32Array = new Float32Array(0);
   private received = 0;
-  private nextFrame = 0;
+  private framesCut = 0;
 
   constructor(private readonly layout: FrameLayout) {
     this.lead = (layout.length - layout.hop) >> 1;
-    this.recent = new Float32Array(layout.length);
-    this.pieced = new Float32Array(layout.length);
   }
 
-  /** How many frames `push` will visit, given that many samples. */
-  countOnPush(samples: number): number {
+  push(samples: Float32Array): FrameRun {
     const { length, hop } = this.layout;
-    const complete = Math.floor((this.received + samples + this.lead - length) / hop) + 1;
-    return Math.max(0, complete - this.nextFrame);
-  }
-
-  countOnFinish(): number {
-    return Math.round(this.received / this.layout.hop) - this.nextFrame;
-  }
-
-  push(samples: Float32Array, visit: FrameVisitor): void {
-    this.visitFrames(samples, this.countOnPush(samples.length), visit);
-    const kept = Math.min(samples.length, this.recent.length);
-    this.recent.copyWithin(0, kept);
-    this.recent.set(samples.subarray(samples.length - kept), this.recent.length - kept);
+    const latest = join(Float32Array, [this.recent, samples]);
     this.received += samples.length;
+    this.recent = latest.slice(-length);
+    return this.cutUpTo(Math.floor((this.received + this.lead - length) / hop) + 1, latest);
   }
 
-  finish(visit: FrameVisitor): void {
-    this.visitFrames(new Float32Array(0), this.countOnFinish(), visit);
+  finish(): FrameRun {
+    return this.cutUpTo(Math.round(this.received / this.layout.hop), this.recent);
   }
 
-  private visitFrames(samples: Float32Array, count: number, visit: FrameVisitor): void {
-    const { length, hop } = this.layout;
-    for (let row = 0; row < count; row++) {
-      const start = this.nextFrame++ * hop - this.lead;
-      const offset = start - this.received;
-      if (offset >= 0 && offset + length <= samples.length) visit(samples, offset, row);
-      else visit(this.pieceTogether(start, samples), 0, row);
-    }
-  }
+  private cutUpTo(frameCount: number, latest: Float32Array): FrameRun {
+    const { layout, received } = this;
+    const frames = frameCount - this.framesCut;
+    if (frames <= 0) return { frames: 0, samples: new Float32Array(0) };
+    // Positions count from the start of the audio.
+    const start = this.framesCut * layout.hop - this.lead;
+    const end = start + (frames - 1) * layout.hop + layout.length;
+    const latestStart = received - latest.length;
+    const mirrored = (at: number): number =>
+      at < 0 ? mirrored(-1 - at) : at < received ? at : mirrored(2 * received - 1 - at);
 
-  /** A frame that crosses the edge of the chunk or of the audio. */
-  private pieceTogether(start: number, samples: Float32Array): Float32Array {
-    const { pieced, recent, received } = this;
-    const total = received + samples.length;
-    for (let i = 0; i < pieced.length; i++) {
-      let at = start + i;
-      while (at < 0 || at >= total) at = at < 0 ? -1 - at : 2 * total - 1 - at;
-      pieced[i] = at < received ? recent[recent.length + at - received] : samples[at - received];
-    }
-    return pieced;
+    const samples = new Float32Array(end - start);
+    const first = Math.max(start, 0);
+    samples.set(latest.subarray(first - latestStart, end - latestStart), first - start);
+    for (let at = start; at < 0; at++) samples[at - start] = latest[mirrored(at) - latestStart];
+    for (let at = received; at < end; at++)
+      samples[at - start] = latest[mirrored(at) - latestStart];
+    this.framesCut = frameCount;
+    return { frames, samples };
   }
 }

@@ -1,13 +1,13 @@
 export { Cepstrum, type CepstrumSettings } from './cepstrum.js';
 export { Deltas } from './deltas.js';
-export { FilterBank } from './filter-bank.js';
 export { hopSeconds, type FrameSettings } from './framer.js';
 export { melCenters, melFilters, MelSpectrogram, type MelScale, type MelSettings } from './mel.js';
-export { Mfcc, mfcc, type MfccSettings } from './mfcc.js';
+export { Mfcc, mfcc, SpeechMfcc, speechMfcc, type MfccSettings } from './mfcc.js';
+export { Pipe } from './pipe.js';
 export { HC_GMM_FEATURES, MARKOV_FEATURES } from './presets.js';
 export { takeEighthRoots } from './roots.js';
-export { joinRows, joinSamples, rowRange, runStage } from './rows.js';
+export { joinRows, joinSamples, runStage } from './rows.js';
 export { Spectrogram } from './spectrogram.js';
 export { SpeechDetector } from './speech-detector.js';
-export { FlagAligner, SpeechMfcc, speechMfcc, type FlaggedFrames } from './speech-mfcc.js';
+export { joinFrames, SpeechFlagger, type FlaggedFrames } from './speech-flagger.js';
 export type { WindowName } from './windows.js';

@@ -51,8 +51,19 @@ const melBankFor = memoize(
 
 /** Samples at the working rate to one row of mel band powers per frame. */
 export class MelSpectrogram extends Spectrogram {
+  private readonly filters: FilterBank;
+
   constructor(settings: MelSettings) {
+    super(settings);
     const { bands, lowHz, highHz } = settings;
-    super(settings, melBankFor(bands, lowHz, highHz, frameLayout(settings).fftSize));
+    this.filters = melBankFor(bands, lowHz, highHz, frameLayout(settings).fftSize);
+  }
+
+  protected override get columns(): number {
+    return this.filters.bands;
+  }
+
+  protected override reduce(spectra: Matrix): Float32Array {
+    return this.filters.apply(spectra);
   }
 }

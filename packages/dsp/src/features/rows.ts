@@ -1,4 +1,4 @@
-import { join } from '../audio/join.js';
+import { join } from '../join.js';
 import type { Matrix, Stage } from '../stage.js';
 
 /** Rows taken through a kernel at once: few enough to stay in the processor's cache. */

@@ -1,47 +1,47 @@
 import type { Matrix, Stage } from '../stage.js';
-import type { FilterBank } from './filter-bank.js';
-import { Framer, frameLayout, type FrameSettings, type FrameVisitor } from './framer.js';
-import { periodogramFor, type Periodogram } from './periodogram.js';
-import { zeroRows } from './rows.js';
+import { Framer, frameLayout, type FrameRun, type FrameSettings } from './framer.js';
+import { memoize } from './memoize.js';
+import { Periodogram } from './periodogram.js';
+import { BLOCK_ROWS, zeroRows } from './rows.js';
+import type { WindowName } from './windows.js';
 
-/**
- * Samples at the working rate to one row of powers per frame: the FFT's bins from 0 Hz to half the
- * rate or, more cheaply than filtering those afterwards, the bands of `filters`.
- */
+const periodogramFor = memoize(
+  (window: WindowName, frameMs: number, hopMs: number) =>
+    new Periodogram(window, frameLayout({ window, frameMs, hopMs })),
+);
+
+/** Samples at the working rate to one row per frame: the power of each of the FFT's bins. */
 export class Spectrogram implements Stage<Float32Array, Matrix> {
   private readonly framer: Framer;
   private readonly periodogram: Periodogram;
-  private readonly columns: number;
 
-  constructor(
-    settings: FrameSettings,
-    private readonly filters?: FilterBank,
-  ) {
-    const layout = frameLayout(settings);
-    const bins = layout.fftSize / 2 + 1;
-    filters?.checkBins(bins);
-    this.framer = new Framer(layout);
-    this.periodogram = periodogramFor(settings.window, layout.length, layout.fftSize);
-    this.columns = filters?.bands ?? bins;
+  constructor(settings: FrameSettings) {
+    this.framer = new Framer(frameLayout(settings));
+    this.periodogram = periodogramFor(settings.window, settings.frameMs, settings.hopMs);
   }
 
   push(samples: Float32Array): Matrix {
-    const powers = zeroRows(this.framer.countOnPush(samples.length), this.columns);
-    this.framer.push(samples, this.writerTo(powers));
-    return powers;
+    return this.powersOf(this.framer.push(samples));
   }
 
   finish(): Matrix {
-    const powers = zeroRows(this.framer.countOnFinish(), this.columns);
-    this.framer.finish(this.writerTo(powers));
-    return powers;
+    return this.powersOf(this.framer.finish());
   }
 
-  private writerTo({ columns, data }: Matrix): FrameVisitor {
-    const { periodogram, filters } = this;
-    return (samples, offset, row) => {
-      const spectrum = periodogram.of(samples, offset);
-      data.set(filters?.bandsOf(spectrum) ?? spectrum, row * columns);
-    };
+  protected get columns(): number {
+    return this.periodogram.bins;
+  }
+
+  /** What is kept of a block of spectra, while that is still in the processor's cache. */
+  protected reduce(spectra: Matrix): Float32Array {
+    return spectra.data;
+  }
+
+  private powersOf(run: FrameRun): Matrix {
+    const powers = zeroRows(run.frames, this.columns);
+    for (let first = 0; first < run.frames; first += BLOCK_ROWS) {
+      powers.data.set(this.reduce(this.periodogram.of(run, first)), first * powers.columns);
+    }
+    return powers;
   }
 }

@@ -1,7 +1,6 @@
 import {
   Cepstrum,
   Deltas,
-  FilterBank,
   HC_GMM_FEATURES,
   hopSeconds,
   joinRows,
@@ -73,19 +72,22 @@ describe('Spectrogram', () => {
     },
   );
 
-  it('gives the same bands whether it filters or a bank does afterwards', () => {
-    const samples = noise(2000);
+  it('weighs its bins by the mel filters, however many and narrow those are', () => {
+    const samples = noise(12_000);
     const spectra = runStage(new Spectrogram(WIDE), samples);
-    const bands = new FilterBank(melFilters(WIDE, 512)).apply(spectra);
-    expect(bands).toEqual(runStage(new MelSpectrogram(WIDE), samples));
+    for (const bands of [1, 3, 20, 203]) {
+      const filters = melFilters({ ...WIDE, bands }, 512);
+      const { data } = runStage(new MelSpectrogram({ ...WIDE, bands }), samples);
+      expect(data).toHaveLength(spectra.rows * bands);
+      data.forEach((power, at) => {
+        const [spectrum, filter] = [Math.floor(at / bands), at % bands].map((row) => row * 257);
+        let sum = 0;
+        for (let bin = 0; bin < 257; bin++)
+          sum += spectra.data[spectrum + bin] * filters.data[filter + bin];
+        expect(Math.abs(power - sum)).toBeLessThanOrEqual(1e-5 * sum);
+      });
+    }
   });
-});
-
-it('applies any matrix as a filter bank', () => {
-  const data = Float32Array.of(0, 1, 0, 2, 0, 0, 0, 0, 3, 0, 0, 0);
-  const bank = new FilterBank({ rows: 3, columns: 4, data });
-  const bands = bank.apply({ rows: 1, columns: 4, data: Float32Array.of(1, 10, 100, 1000) });
-  expect([...bands.data]).toEqual([2010, 0, 3]);
 });
 
 it('takes the cepstrum of the textbook for any number of bands', () => {

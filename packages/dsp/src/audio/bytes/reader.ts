@@ -1,5 +1,5 @@
+import { join } from '../../join.js';
 import { damaged } from '../errors.js';
-import { join } from '../join.js';
 import { AUDIO_LIMITS, limitExceeded } from '../limits.js';
 import type { OpenBytes } from '../source.js';
 import { openArray } from './open.js';

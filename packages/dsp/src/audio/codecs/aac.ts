@@ -1,7 +1,7 @@
 import type * as AacLibrary from '@audio/decode-aac';
+import { joinChannels } from '../../join.js';
 import { viewOf } from '../bytes/fields.js';
 import { AudioError, CONVERT_COMMAND, damaged, unsupported } from '../errors.js';
-import { joinChannels } from '../join.js';
 import { checkChannels } from '../limits.js';
 import type { Codec } from './codec.js';
 import { quietly } from './quietly.js';

@@ -1,5 +1,5 @@
+import { join } from '../../join.js';
 import { viewOf } from '../bytes/fields.js';
-import { join } from '../join.js';
 import type { Codec } from './codec.js';
 
 /** IMA or Microsoft ADPCM, described by the body of a WAV `fmt ` chunk. Packets are whole blocks. */

@@ -1,4 +1,4 @@
-import { join } from '../join.js';
+import { join } from '../../join.js';
 import type { Codec } from './codec.js';
 import { quietly } from './quietly.js';
 

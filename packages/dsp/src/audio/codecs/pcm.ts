@@ -1,6 +1,6 @@
+import { join } from '../../join.js';
 import { viewOf } from '../bytes/fields.js';
 import { unsupported } from '../errors.js';
-import { join } from '../join.js';
 import { checkChannels, checkSampleRate } from '../limits.js';
 import type { Codec } from './codec.js';
 

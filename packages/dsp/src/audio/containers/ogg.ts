@@ -1,3 +1,4 @@
+import { join } from '../../join.js';
 import { ascii, viewOf } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import type { Codec } from '../codecs/codec.js';
@@ -6,7 +7,6 @@ import { parseStreamInfo } from '../codecs/flac/headers.js';
 import { OPUS_RATE, opusCodec } from '../codecs/opus.js';
 import { vorbisCodec } from '../codecs/vorbis.js';
 import { damaged, noAudioTrack, unsupported } from '../errors.js';
-import { join } from '../join.js';
 import { AUDIO_LIMITS } from '../limits.js';
 import type { PacketRun, Reading } from './container.js';
 import { readPages, type OggPage } from './ogg-page.js';

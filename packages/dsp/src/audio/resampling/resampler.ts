@@ -1,5 +1,5 @@
+import { join } from '../../join.js';
 import { WORKING_RATE, type Stage } from '../../stage.js';
-import { join } from '../join.js';
 import { checkSampleRate } from '../limits.js';
 import { PolyphaseFilter } from './filter.js';
 

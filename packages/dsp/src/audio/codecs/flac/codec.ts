@@ -1,5 +1,5 @@
+import { joinChannels } from '../../../join.js';
 import { crc } from '../../bytes/crc.js';
-import { joinChannels } from '../../join.js';
 import type { Codec } from '../codec.js';
 import { finiteSample } from '../pcm.js';
 import { BitReader } from './bit-reader.js';
