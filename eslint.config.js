@@ -13,6 +13,31 @@ const layers = [
   { sourceTag: 'layer:tools', onlyDependOnLibsWithTags: ['layer:foundation', 'layer:pipeline'] },
 ];
 
+/** The folders of the pipeline's source. Each may import only from earlier rows. */
+const pipelineFolders = [
+  ['core'],
+  ['methods', 'store', 'text'],
+  ['identification', 'charts'],
+  ['enrollment', 'tracking', 'formats'],
+  ['recognizer'],
+  ['node', 'corpus'],
+  ['evaluate', 'queue'],
+];
+
+const oneWayImports = pipelineFolders.flatMap((folders, row) =>
+  folders.map((folder) => {
+    const barred = pipelineFolders.slice(row).flat().join('|');
+    const pattern = {
+      regex: `^(\\.\\./)+(${barred})/`,
+      message: 'Imports run one way. See docs/architecture.md.',
+    };
+    return {
+      files: [`packages/pipeline/src/${folder}/**/*.ts`],
+      rules: { 'no-restricted-imports': ['error', { patterns: [pattern] }] },
+    };
+  }),
+);
+
 export default tseslint.config(
   { ignores: ['**/dist', '**/*.generated.ts', '.nx'] },
   js.configs.recommended,
@@ -32,6 +57,7 @@ export default tseslint.config(
       ],
     },
   },
+  oneWayImports,
   {
     files: ['**/src/**/*.{ts,tsx}', '**/web/**/*.{ts,tsx}'],
     rules: {

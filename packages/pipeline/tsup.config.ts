@@ -1,4 +1,4 @@
-import { copyFile, cp } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { defineConfig } from 'tsup';
 
 // Every command loads these. As their own packages, they take Node over 100 ms.
@@ -9,7 +9,7 @@ export default defineConfig({
     index: 'src/index.ts',
     formats: 'src/formats/index.ts',
     charts: 'src/charts/index.ts',
-    ubm: 'src/methods/ubm/index.ts',
+    training: 'src/training.ts',
     evaluate: 'src/evaluate/index.ts',
     node: 'src/node/index.ts',
     corpus: 'src/corpus/index.ts',
@@ -22,10 +22,7 @@ export default defineConfig({
   noExternal: BUNDLED,
   async onSuccess() {
     // The background model, which the code finds beside itself.
-    await cp('src/methods/ubm', 'dist', {
-      recursive: true,
-      filter: (path) => !path.endsWith('.ts'),
-    });
+    await copyFile('src/methods/ubm/background.bin', 'dist/background.bin');
     for (const name of BUNDLED) {
       await copyFile(`../../node_modules/${name}/LICENSE`, `dist/LICENSE.${name}`);
     }

@@ -89,13 +89,25 @@ export const readOptions = ({ channel, allowDamaged }: ReadFlags): ReadFlags => 
   allowDamaged,
 });
 
+export function addFormatOptions(command: Command, formats: readonly string[]): Command {
+  return command
+    .optionsGroup('Output:')
+    .addOption(
+      new Option('--format <name>', "default: by --output's extension, or else text").choices(
+        formats,
+      ),
+    )
+    .addOption(new Option('--json', 'short for --format json').conflicts('format'))
+    .option('-o, --output <file>', 'write to this file', nonEmpty);
+}
+
 export interface BatchFlags {
   readonly jobs?: number;
   readonly queue?: boolean;
 }
 
 export function jobsOption(): Option {
-  return new Option('--jobs <n>', 'threads to use (default: one per core)').argParser(
+  return new Option('--jobs <n>', 'threads to use (default: up to one per core)').argParser(
     positiveInteger,
   );
 }

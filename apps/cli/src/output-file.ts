@@ -11,7 +11,7 @@ const STANDARD_OUTPUT = ['-', '/dev/stdout', '/dev/fd/1'];
 const SQLITE_SUFFIXES = ['', '-wal', '-shm', '-journal'];
 
 const refusal = (path: string, reason: string): WhospokeError =>
-  new WhospokeError('invalid-argument', `cannot write ${path}: ${reason}`);
+  new WhospokeError('invalid-argument', `Cannot write ${path}: ${reason}.`);
 
 /** The same for every name of one file, links included. */
 async function identityOf(path: string): Promise<string> {

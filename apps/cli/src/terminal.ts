@@ -54,9 +54,6 @@ export function reportError(error: unknown, subject?: string): void {
   if (process.env.WHOSPOKE_DEBUG) console.error(error);
 }
 
-export const counted = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export const secondsText = (seconds: number): string => `${seconds.toFixed(1)} s`;
 
 /** Lines of aligned columns. */

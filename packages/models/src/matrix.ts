@@ -82,8 +82,8 @@ export function columnMoments({ rows, columns, data }: Matrix): Moments {
 
 /** Refuses a matrix of another width, or whose data does not fit its shape. */
 export function checkColumns({ rows, columns, data }: Matrix, expected: number): void {
-  if (columns !== expected) throw new RangeError(`Expected ${expected} columns, not ${columns}`);
+  if (columns !== expected) throw new RangeError(`Expected ${expected} columns, not ${columns}.`);
   if (data.length !== rows * columns) {
-    throw new RangeError(`A ${rows} by ${columns} matrix cannot hold ${data.length} values`);
+    throw new RangeError(`A ${rows} by ${columns} matrix cannot hold ${data.length} values.`);
   }
 }

@@ -26,7 +26,6 @@ test('products of any shape, transposed or prepared, equal those in float64', ()
         multiply(transpose(left), right, { transposeLeft: true }),
         multiply(left, transpose(right), { transposeRight: true }),
         new PreparedMatrix(right).leftMultiply(left),
-        new PreparedMatrix(transpose(right), { transpose: true }).leftMultiply(left),
       ]) {
         expect(product).toMatchObject({ rows, columns });
         expect(difference(product.data, expected)).toBeLessThan(2e-5);

@@ -1,4 +1,20 @@
-export { WhospokeError, type ErrorCode } from './errors.js';
+export {
+  AUDIO_LIMITS,
+  AudioError,
+  WORKING_RATE,
+  encodeWav,
+  loadAudio,
+  readAudio,
+  type AudioSource,
+  type ReadOptions,
+} from '@whospoke/dsp';
+export { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from './core/errors.js';
+export type { Span, TalkTime, Timeline, TrackEvent, Turn } from './core/timeline.js';
+export type { Enrollment } from './enrollment/enroll.js';
+export { SpeechMeter } from './enrollment/speech-meter.js';
+export type { Warning } from './enrollment/warnings.js';
+export { DEFAULT_MIN_CONFIDENCE, type Identification } from './identification/decision.js';
+export type { Roster } from './identification/roster.js';
 export {
   DEFAULT_METHOD,
   METHOD_NAMES,
@@ -6,11 +22,25 @@ export {
   type MethodName,
   type MethodSettings,
 } from './methods/index.js';
-export { speechOf } from './methods/frames.js';
-export type { HcGmmModel } from './methods/hc-gmm/index.js';
-export type { PaperModel } from './methods/paper/method.js';
-export type { PaperScores } from './methods/paper/scorer.js';
 export type { Frames, Method, Recordings, Scorer, Scores, Tally } from './methods/method.js';
-export { confidences } from './recognition/decision.js';
-export * from './recognition/index.js';
-export * from './tracking/index.js';
+export type {
+  Clip,
+  ClipOptions,
+  EnrollOptions,
+  IdentifyOptions,
+  ListenOptions,
+  TimelineOptions,
+} from './recognizer/options.js';
+export { Recognizer, type RecognizerOptions } from './recognizer/recognizer.js';
+export { LIMITS, MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from './store/limits.js';
+export { MemoryStore } from './store/memory-store.js';
+export { speakerName } from './store/names.js';
+export type { ImportReport, SpeakerDetails, SpeakerSummary, Store } from './store/store.js';
+export type { RecordingInfo } from './store/tables.js';
+export {
+  DEFAULT_DELAY_SECONDS,
+  MAX_DELAY_SECONDS,
+  MIN_DELAY_SECONDS,
+  type TrackOptions,
+} from './tracking/options.js';
+export type { Tracker } from './tracking/tracker.js';

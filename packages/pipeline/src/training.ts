@@ -1,15 +1,24 @@
-// Besides the method, this exports the parts that it takes to train a background model for it.
-export { encodeBackground, type Background, type Population, type View } from './background.js';
-export { BANDS, CENTERS_HZ, FRAME_SECONDS, SPECTRUM, type Bandwidth } from './bands.js';
+// The methods' inner parts, for the programs in tools/ that train their shipped models.
+export { confidences } from './identification/decision.js';
+export { speechIn, speechOf } from './methods/frames.js';
+export type { HcGmmModel } from './methods/hc-gmm/index.js';
+export type { PaperModel } from './methods/paper/method.js';
+export type { PaperScores } from './methods/paper/tally.js';
+export {
+  encodeBackground,
+  type Background,
+  type Population,
+  type View,
+} from './methods/ubm/background.js';
+export { BANDS, CENTERS_HZ, FRAME_SECONDS, SPECTRUM, type Bandwidth } from './methods/ubm/bands.js';
 export {
   clipInputs,
   glimpseInputs,
   logRatio,
   type Calibration,
   type Trial,
-} from './calibration.js';
-export { BandFeatures } from './front-end.js';
-export { Gallery } from './gallery.js';
-export { ubmMethod, type UbmSettings } from './method.js';
-export type { VoiceModel } from './voice-gate.js';
-export { Voiceprinter, type Sample, type Statistics } from './voiceprint.js';
+} from './methods/ubm/calibration.js';
+export { bandFeatures } from './methods/ubm/front-end.js';
+export { Gallery } from './methods/ubm/gallery.js';
+export type { VoiceModel } from './methods/ubm/voice-gate.js';
+export { Voiceprinter, type Sample, type Statistics } from './methods/ubm/voiceprint.js';

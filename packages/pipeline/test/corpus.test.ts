@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
+import { WhospokeError } from '../src/core/errors.js';
 import {
   clipsOf,
   findAudioFiles,
@@ -12,7 +13,6 @@ import {
   readCorpus,
   readTrials,
 } from '../src/corpus/index.js';
-import { WhospokeError } from '../src/errors.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'corpus-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -55,7 +55,7 @@ describe('finding audio', () => {
     const empty = tree(['notes.txt']);
     const warnings: string[] = [];
     await findAudioFiles([empty, 'a.wav'], { onWarning: (text) => warnings.push(text) });
-    expect(warnings).toEqual([`found no audio files in ${empty}`]);
+    expect(warnings).toEqual([`Found no audio files in ${empty}.`]);
     await expect(findAudioFiles([empty])).rejects.toMatchObject({ code: 'file-not-found' });
   });
 });

@@ -1,12 +1,7 @@
-import { program } from 'commander';
-import {
-  Recognizer,
-  WORKING_RATE,
-  trackAudio,
-  type RecognizerOptions,
-  type Turn,
-} from '@whospoke/pipeline';
+import { joinSamples } from '@whospoke/dsp';
+import { Recognizer, WORKING_RATE, type RecognizerOptions, type Turn } from '@whospoke/pipeline';
 import { percent } from '@whospoke/pipeline/formats';
+import { program } from 'commander';
 import { agreedSeconds } from './timelines/agreement.js';
 import { loadClips, roundTable } from './timelines/talk.js';
 
@@ -38,8 +33,11 @@ async function accuracy(recognizer: Recognizer, size: number): Promise<number> {
     const group = people.slice(first, first + size);
     const table = roundTable(clips, group);
     const talk = Array.from({ length: ROUNDS * size }, () => table.next().value);
-    const audio = talk.map(({ samples }) => samples);
-    const { turns } = await trackAudio(audio, await recognizer.roster(group), { closedSet: true });
+    const audio = {
+      samples: joinSamples(talk.map(({ samples }) => samples)),
+      sampleRate: WORKING_RATE,
+    };
+    const { turns } = await recognizer.track(audio, { speakers: group, closedSet: true });
     const scored = talk.map((turn) => ({
       ...turn,
       start: turn.start + COLLAR,

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-const USAGE_REPORTER = new URL('./timelines/report-usage.mjs', import.meta.url).href;
+const MEMORY_REPORTER = new URL('./report-peak-memory.mjs', import.meta.url).href;
 const MAIN = fileURLToPath(new URL('../../../apps/cli/dist/main.js', import.meta.url));
 const TICKS_PER_SECOND = 100;
 
@@ -37,7 +37,7 @@ export function run([program, ...args]: readonly string[]): Run {
 
 /** Runs the command line, and reads its peak memory too. */
 export function runCli(...args: string[]): Run & { readonly peakBytes: number } {
-  const done = run([process.execPath, '--import', USAGE_REPORTER, MAIN, ...args]);
+  const done = run([process.execPath, '--import', MEMORY_REPORTER, MAIN, ...args]);
   const { peakBytes } = JSON.parse(done.stderr.slice(done.stderr.lastIndexOf('{')));
   return { ...done, peakBytes };
 }

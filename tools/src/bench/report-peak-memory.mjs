@@ -5,12 +5,8 @@ import { isMainThread } from 'node:worker_threads';
 
 if (isMainThread) {
   process.on('exit', () => {
-    const { user, system } = process.cpuUsage();
     // Unlike resourceUsage().maxRSS, this peak is not inherited from the parent.
     const [, kibibytes] = /VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'));
-    writeSync(
-      2,
-      JSON.stringify({ cpuSeconds: (user + system) / 1e6, peakBytes: 1024 * kibibytes }),
-    );
+    writeSync(2, JSON.stringify({ peakBytes: 1024 * kibibytes }));
   });
 }

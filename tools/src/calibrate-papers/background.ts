@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { stackRows, subsample, trainGmm, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod } from '@whospoke/pipeline';
+import { speechIn } from '@whospoke/pipeline/training';
 import { CHANNELS } from './channels.js';
-import { speechIn, type Speaker } from './speakers.js';
+import type { Speaker } from './speakers.js';
 
 const COMPONENTS = 128;
 /** Per speaker and channel, so that nobody weighs more for having talked longer. */
@@ -18,7 +19,9 @@ export async function trainBackground(
   for (const speaker of speakers) {
     const [recording] = await speaker();
     for (const channel of CHANNELS) {
-      samples.push(subsample(speechIn(await channel(random)(recording), method), FRAMES, random));
+      samples.push(
+        subsample(speechIn(await channel(random)(recording), method.listen()), FRAMES, random),
+      );
     }
   }
   const { weights, means, variances } = trainGmm(stackRows(samples), {

@@ -1,3 +1,4 @@
+// These work on samples, as each paper has its own bands. ubm's trainer degrades ubm's band powers.
 import { loadAudio, WORKING_RATE } from '@whospoke/dsp';
 import { columnMoments, type Random } from '@whospoke/models';
 

@@ -1,5 +1,5 @@
 import { covariance, inverse, Matrix } from 'ml-matrix';
-import { fitLogRatio } from './logistic.js';
+import { fitLogRatio } from '../logistic-regression.js';
 import type { Trial } from './trials.js';
 
 /** The share of people's own clips whose drift in texture is within the limit. */

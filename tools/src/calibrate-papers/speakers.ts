@@ -1,7 +1,6 @@
 import { loadAudio } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
-import { stackRows, type Matrix } from '@whospoke/models';
-import { speechOf, type Method, type Recordings } from '@whospoke/pipeline';
+import { type Recordings } from '@whospoke/pipeline';
 import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
 
 /** Decodes one person's recordings when first asked. */
@@ -26,9 +25,4 @@ export async function readSpeakers(
     );
   });
   return { training, heldOut };
-}
-
-export function speechIn(samples: Float32Array, method: Method): Matrix {
-  const listener = method.listen();
-  return stackRows([listener.push(samples), listener.finish()].map(speechOf));
 }

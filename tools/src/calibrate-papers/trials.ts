@@ -5,12 +5,11 @@ import {
   type Method,
   type MethodName,
   type MethodSettings,
-  type PaperModel,
-  type PaperScores,
   type Recordings,
 } from '@whospoke/pipeline';
+import { speechIn, type PaperModel, type PaperScores } from '@whospoke/pipeline/training';
 import { CHANNELS, unfamiliar, type Channel } from './channels.js';
-import { speechIn, type Speaker } from './speakers.js';
+import type { Speaker } from './speakers.js';
 
 /** One clip against one model. */
 export interface Trial extends PaperModel {
@@ -106,7 +105,7 @@ async function play(
   };
   return people.flatMap((tests, person) =>
     tests.flatMap((samples) => {
-      const speech = speechIn(samples, method);
+      const speech = speechIn(samples, method.listen());
       return CLIP_SECONDS.flatMap((seconds) =>
         clipsOf(speech, Math.round(seconds / method.frameSeconds)).flatMap((clip) =>
           trialsOf(clip, seconds, person),

@@ -1,6 +1,6 @@
 // What the synthetic voices say. No apostrophes or colons: the text goes into an ffmpeg filter.
 
-export const ENROLMENT = [
+export const ENROLLMENT = [
   'The ferry leaves the north pier at seven every morning, unless the fog is thick enough to hide ' +
     'the lighthouse. Passengers who bring bicycles should join the short queue by the yellow gate. ' +
     'Hot drinks, cheese rolls and newspapers are sold on the upper deck during the whole voyage.',

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { CLIP, CONVERSATION, ENROLMENT } from './script.js';
+import { CLIP, CONVERSATION, ENROLLMENT } from './script.js';
 
 const DEMO = fileURLToPath(new URL('../../demo', import.meta.url));
 const RAW = ['-f', 's16le', '-ar', '16000', '-ac', '1'];
@@ -28,7 +28,7 @@ function save(path: string, pcm: Buffer): void {
 
 for (const voice of Object.keys(FLITE_VOICES) as (keyof typeof FLITE_VOICES)[]) {
   const folder = voice === GUEST ? 'guest' : `voices/${voice}`;
-  ENROLMENT.forEach((text, i) => save(`${folder}/${i + 1}.opus`, speak(voice, text)));
+  ENROLLMENT.forEach((text, i) => save(`${folder}/${i + 1}.opus`, speak(voice, text)));
   save(`clips/${voice}.opus`, speak(voice, CLIP));
 }
 

@@ -1,6 +1,5 @@
-import { confidences } from '@whospoke/pipeline';
-import { clipInputs, logRatio, type Calibration } from '@whospoke/pipeline/ubm';
-import { fitLogRatio, type Example } from '../calibrate-papers/logistic.js';
+import { confidences, clipInputs, logRatio, type Calibration } from '@whospoke/pipeline/training';
+import { fitLogRatio, type Example } from '../logistic-regression.js';
 import { framesIn } from './corpus.js';
 import type { Examination, Question } from './trials.js';
 

@@ -1,6 +1,6 @@
 // Random microphones, rooms, noises and lines. The ranges are wide, so that none is learnt by heart.
 import { rowOf, zeros, type Matrix, type Random } from '@whospoke/models';
-import { FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/ubm';
+import { FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
 import {
   between,
   filtered,

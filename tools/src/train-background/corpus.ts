@@ -1,9 +1,8 @@
-import { MelSpectrogram, loadAudio, runStage, type ReadOptions } from '@whospoke/dsp';
+import { MelSpectrogram, loadAudio, runStage } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
 import { sliceRows, type Matrix } from '@whospoke/models';
-import { speechOf } from '@whospoke/pipeline';
 import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
-import { BandFeatures, FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/ubm';
+import { speechIn, bandFeatures, FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
 
 /** One person's recordings as band powers, longest first. */
 export type Speaker = readonly Matrix[];
@@ -18,10 +17,6 @@ export function powersOf(samples: Float32Array): Matrix {
   return runStage(new MelSpectrogram(SPECTRUM), samples);
 }
 
-export async function readPowers(file: string, options?: ReadOptions): Promise<Matrix> {
-  return powersOf(await loadAudio(audioFile(file), options));
-}
-
 /** In order of name. */
 export async function readSpeakers(corpus: string): Promise<Speaker[]> {
   const speakers: Speaker[] = [];
@@ -30,7 +25,8 @@ export async function readSpeakers(corpus: string): Promise<Speaker[]> {
     let room = framesIn(MOST_SECONDS_PER_SPEAKER);
     for (const { file, start, end } of entries) {
       if (room <= 0) break;
-      recordings.push(sliceRows(await readPowers(file, { start, end }), 0, room));
+      const samples = await loadAudio(audioFile(file), { start, end });
+      recordings.push(sliceRows(powersOf(samples), 0, room));
       room -= recordings[recordings.length - 1].rows;
     }
     speakers.push(recordings.sort((a, b) => b.rows - a.rows));
@@ -48,6 +44,6 @@ export function piecesOf(powers: Matrix): Matrix[] {
 }
 
 /** The features of the frames that stand clear of the noise. */
-export function speechIn(powers: Matrix): Matrix {
-  return speechOf(new BandFeatures().finish(powers));
+export function speechOfPowers(powers: Matrix): Matrix {
+  return speechIn(powers, bandFeatures());
 }

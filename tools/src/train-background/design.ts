@@ -1,5 +1,5 @@
 import { zeros, type Matrix } from '@whospoke/models';
-import { BANDS, SPECTRUM, type Bandwidth } from '@whospoke/pipeline/ubm';
+import { BANDS, SPECTRUM, type Bandwidth } from '@whospoke/pipeline/training';
 import {
   chain,
   microphone,

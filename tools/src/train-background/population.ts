@@ -11,9 +11,14 @@ import {
   type Random,
   type UniversalModel,
 } from '@whospoke/models';
-import { Voiceprinter, type Bandwidth, type Population, type View } from '@whospoke/pipeline/ubm';
+import {
+  Voiceprinter,
+  type Bandwidth,
+  type Population,
+  type View,
+} from '@whospoke/pipeline/training';
 import type { ChannelKind } from './channels.js';
-import { framesIn, piecesOf, speechIn, type Speaker } from './corpus.js';
+import { framesIn, piecesOf, speechOfPowers, type Speaker } from './corpus.js';
 import { DESIGNS, cepstralBasis } from './design.js';
 
 /** What one background speaker sounds like at one bandwidth. */
@@ -43,7 +48,7 @@ export function hearVoices(
   const { channels, cohortChannels } = DESIGNS[bandwidth];
   const through = (kinds: readonly ChannelKind[], powers: Matrix): Matrix[] =>
     kinds
-      .map((kind) => speechIn(kind(random)(powers)))
+      .map((kind) => speechOfPowers(kind(random)(powers)))
       .filter(({ rows }) => rows >= framesIn(LEAST_SPEECH_SECONDS));
   return speakers.map(([longest], speaker) => ({
     copies: pieces[speaker]

@@ -1,7 +1,7 @@
 // Arithmetic on band powers. Degrading them, and not samples, spares an FFT for every copy.
 import { melFilters } from '@whospoke/dsp';
 import { Random, dot, rowOf, zeros, type Matrix } from '@whospoke/models';
-import { CENTERS_HZ, SPECTRUM } from '@whospoke/pipeline/ubm';
+import { CENTERS_HZ, SPECTRUM } from '@whospoke/pipeline/training';
 
 const FFT_SIZE = 512;
 /** Neighbouring bins overlap under a padded Hann window: this many make one independent value. */

@@ -5,7 +5,7 @@ import {
   type Bandwidth,
   type Calibration,
   type Population,
-} from '@whospoke/pipeline/ubm';
+} from '@whospoke/pipeline/training';
 import { calibrate, operatingPoints } from './calibrate.js';
 import type { Speaker } from './corpus.js';
 import { hearVoices, populationTrainer } from './population.js';

@@ -6,8 +6,8 @@ import {
   type Bandwidth,
   type Population,
   type Trial,
-} from '@whospoke/pipeline/ubm';
-import type { Example } from '../calibrate-papers/logistic.js';
+} from '@whospoke/pipeline/training';
+import type { Example } from '../logistic-regression.js';
 import {
   chain,
   faintNoise,
@@ -19,7 +19,7 @@ import {
   type Channel,
   type ChannelKind,
 } from './channels.js';
-import { framesIn, speechIn, type Speaker } from './corpus.js';
+import { framesIn, speechOfPowers, type Speaker } from './corpus.js';
 import { logBetween } from './spectra.js';
 
 /** One clip against a roster. `truth` is its speaker's place there, or −1 for a stranger. */
@@ -126,9 +126,9 @@ function heardThrough(
   random: Random,
 ): (person: Person) => Person {
   return ({ enrollment, clips }) => ({
-    enrollment: speechIn(shared(enrollment)),
+    enrollment: speechOfPowers(shared(enrollment)),
     clips: clips
-      .map((clip) => speechIn(shared(perClip(random)(clip))))
+      .map((clip) => speechOfPowers(shared(perClip(random)(clip))))
       .filter(({ rows }) => rows >= framesIn(LEAST_CLIP_SECONDS)),
   });
 }

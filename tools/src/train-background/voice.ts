@@ -7,7 +7,7 @@ import {
   type Matrix,
   type Random,
 } from '@whospoke/models';
-import type { VoiceModel } from '@whospoke/pipeline/ubm';
+import type { VoiceModel } from '@whospoke/pipeline/training';
 import { randomBursts } from './bursts.js';
 import {
   chain,
@@ -20,7 +20,7 @@ import {
   unchanged,
   type ChannelKind,
 } from './channels.js';
-import { piecesOf, powersOf, speechIn, type Speaker } from './corpus.js';
+import { piecesOf, powersOf, speechOfPowers, type Speaker } from './corpus.js';
 import { cepstralBasis } from './design.js';
 import { sampleFrames } from './population.js';
 import { between, filtered, fromDecibels, meanPower, mixed, perBand } from './spectra.js';
@@ -55,7 +55,7 @@ export async function trainVoiceModel(
     kinds: readonly ChannelKind[],
     components: number,
   ): DiagonalGmm => {
-    const copies = pieces.map((piece) => speechIn(pick(kinds)(random)(piece)));
+    const copies = pieces.map((piece) => speechOfPowers(pick(kinds)(random)(piece)));
     const features = multiply(sampleFrames(copies, FRAMES, random), BASIS);
     return trainGmm(features, { components, maxIterations: 20, seed: random.below(2 ** 31) }).gmm;
   };

@@ -7,8 +7,8 @@ vi.stubEnv('NX_WORKSPACE_DATA_DIRECTORY', scratch()());
 const eslint = new ESLint({ cwd: ROOT });
 
 /** The rules that an import would break, if it stood in a project's source. */
-async function brokenRules(project: string, specifier: string) {
-  const filePath = `${project}/src/probe.ts`;
+async function brokenRules(project: string, specifier: string, file = 'probe.ts') {
+  const filePath = `${project}/src/${file}`;
   const [{ messages }] = await eslint.lintText(`export * from '${specifier}';\n`, { filePath });
   return messages.filter(({ severity }) => severity === 2).map(({ ruleId }) => ruleId);
 }
@@ -27,4 +27,13 @@ it.each([
   ['apps/cli', '@whospoke/pipeline'],
 ])('lets %s import %s', async (project, specifier) => {
   expect(await brokenRules(project, specifier)).toEqual([]);
+});
+
+it("keeps imports among the pipeline's folders running one way", async () => {
+  const rulesOf = (file: string, specifier: string) =>
+    brokenRules('packages/pipeline', specifier, file);
+  expect(await rulesOf('store/probe.ts', '../tracking/tracker.js')).toEqual([
+    'no-restricted-imports',
+  ]);
+  expect(await rulesOf('tracking/probe.ts', '../store/store.js')).toEqual([]);
 });

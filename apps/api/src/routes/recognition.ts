@@ -1,11 +1,10 @@
 import type { Timeline as Turns } from '@whospoke/pipeline';
 import type { Envelope } from '@whospoke/pipeline/charts';
-import { formatTimeline, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { TIMELINE_FILES, formatTimeline, type TimelineFormat } from '@whospoke/pipeline/formats';
 import type { Job, JobAudio, JobResult } from '@whospoke/pipeline/node';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { candidates } from '../candidates.js';
-import { DOWNLOADS } from '../protocol.js';
 import { jsonOf, type Routes } from '../routing.js';
 import {
   DiarizeQuery,
@@ -22,7 +21,7 @@ const TIMELINE = {
     description: 'Who spoke when, in the format asked for',
     content: {
       ...Object.fromEntries(
-        Object.values(DOWNLOADS).map(({ type }) => [type, { schema: z.string() }]),
+        Object.values(TIMELINE_FILES).map(({ mediaType }) => [mediaType, { schema: z.string() }]),
       ),
       'application/json': { schema: Timeline },
     },
@@ -106,5 +105,5 @@ function sendTimeline(
   name: string,
 ): void {
   const text = formatTimeline(timeline, format, { name, waveform: timeline.waveform });
-  response.type(DOWNLOADS[format].type).send(text);
+  response.type(TIMELINE_FILES[format].mediaType).send(text);
 }

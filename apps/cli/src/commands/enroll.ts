@@ -6,7 +6,7 @@ import {
   readCorpus,
   type CorpusEntry,
 } from '@whospoke/pipeline/corpus';
-import { terminalText } from '@whospoke/pipeline/formats';
+import { counted, terminalText } from '@whospoke/pipeline/formats';
 import type { Command } from 'commander';
 import { runJobs, type RecognizerFlags } from '../batch.js';
 import {
@@ -19,7 +19,7 @@ import {
   type BatchFlags,
   type ReadFlags,
 } from '../options.js';
-import { counted, jsonLine, print, reportFailure, secondsText, warn } from '../terminal.js';
+import { jsonLine, print, reportFailure, secondsText, warn } from '../terminal.js';
 import { seconds } from '../values.js';
 
 interface EnrollFlags extends RecognizerFlags, ReadFlags, BatchFlags {
@@ -39,17 +39,17 @@ async function entriesOf(sources: string[], flags: EnrollFlags): Promise<CorpusE
   const { start, end } = flags;
   const hasRange = start !== undefined || end !== undefined;
   if (flags.speaker === undefined) {
-    if (hasRange) throw new WhospokeError('invalid-argument', '--start and --end need --speaker');
+    if (hasRange) throw new WhospokeError('invalid-argument', '--start and --end need --speaker.');
     const corpora = sources.map((source) => readCorpus(source, { onWarning: warn }));
     return (await Promise.all(corpora).catch(suggestSpeaker)).flat();
   }
   const speaker = speakerName(flags.speaker);
   const files = await findAudioFiles(sources, { onWarning: warn });
   if (hasRange && files.length > 1) {
-    throw new WhospokeError('invalid-argument', '--start and --end apply to one file');
+    throw new WhospokeError('invalid-argument', '--start and --end apply to one file.');
   }
   if (end !== undefined && end <= (start ?? 0)) {
-    throw new WhospokeError('invalid-argument', '--end must be after --start');
+    throw new WhospokeError('invalid-argument', '--end must be after --start.');
   }
   return files.map((file) => ({ speaker, file, start, end }));
 }

@@ -2,6 +2,7 @@ import { METHOD_NAMES, DEFAULT_METHOD, type MethodName } from '@whospoke/pipelin
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { REPORT_FORMATS, type EvaluateFlags } from '../evaluate/flags.js';
 import {
+  addFormatOptions,
   addMethodSettings,
   addReadOptions,
   examples,
@@ -61,17 +62,9 @@ export function addEvaluateCommand(program: Command): void {
         'overlap',
         'nonoverlap',
       ]),
-    )
+    );
 
-    .optionsGroup('Output:')
-    .addOption(
-      new Option('--format <name>', "default: by --output's extension, or else text").choices(
-        REPORT_FORMATS,
-      ),
-    )
-    .addOption(new Option('--json', 'short for --format json').conflicts('format'))
-    .option('-o, --output <file>', 'write to this file', nonEmpty)
-
+  addFormatOptions(command, REPORT_FORMATS)
     .optionsGroup('Method:')
     .option(
       '--method <names>',

@@ -1,11 +1,12 @@
 import { createReadStream, statSync } from 'node:fs';
 import type { Store } from '@whospoke/pipeline';
+import { counted } from '@whospoke/pipeline/formats';
 import { openStore } from '@whospoke/pipeline/node';
 import type { Command } from 'commander';
 import { dbOption, examples, methodOption } from '../options.js';
 import { checkOutputs, replaceFile } from '../output-file.js';
 import { startProgress } from '../progress.js';
-import { counted, jsonLine, print, secondsText, table, tell } from '../terminal.js';
+import { jsonLine, print, secondsText, table, tell } from '../terminal.js';
 import { inputFile } from '../values.js';
 
 const OWNER_ONLY = 0o600;

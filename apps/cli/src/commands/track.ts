@@ -23,12 +23,14 @@ interface TrackFlags extends StreamFlags {
 }
 
 function misuseOf(paths: readonly string[], flags: TrackFlags): string | undefined {
-  if (!flags.rate && (flags.channels || flags.encoding)) return 'raw PCM also needs --rate';
+  if (!flags.rate && (flags.channels || flags.encoding)) return 'Raw PCM also needs --rate.';
   if (!paths.includes('-')) {
-    return flags.rate ? '--rate describes raw PCM on standard input: track - < FILE' : undefined;
+    return flags.rate
+      ? '--rate describes raw PCM on standard input, as in: track - < FILE'
+      : undefined;
   }
-  if (paths.length > 1) return 'standard input is tracked alone, without files';
-  return flags.queue || flags.outputDir ? '--queue and --output-dir are for files' : undefined;
+  if (paths.length > 1) return 'Standard input is tracked alone, without files.';
+  return flags.queue || flags.outputDir ? '--queue and --output-dir are for files.' : undefined;
 }
 
 async function track(paths: string[], flags: TrackFlags): Promise<void> {

@@ -54,7 +54,7 @@ const TRIALS: Mode = {
   flags: [...RECOGNITION_FLAGS, 'scores'],
   async run(input, { trials, scores, method = [] }, options) {
     if (scores && method.length > 1) {
-      throw new WhospokeError('invalid-argument', '--scores holds one method; name only one');
+      throw new WhospokeError('invalid-argument', '--scores holds one method. Name only one.');
     }
     const { evaluation, scored } = await evaluateTrials(await readTrials(trials!), input, options);
     if (scores) await writeOutput(scores, formatKaldiScores(scored));
@@ -86,7 +86,7 @@ function modeOf(input: string, flags: EvaluateFlags): Mode {
     const option = stray.replace(/[A-Z]/g, '-$&').toLowerCase();
     throw new WhospokeError(
       'invalid-argument',
-      `--${option} is for ${other.name}, not ${mode.name}`,
+      `--${option} is for ${other.name}, not ${mode.name}.`,
     );
   }
   return mode;
@@ -119,7 +119,7 @@ export async function evaluate(input: string, flags: EvaluateFlags): Promise<voi
   const mode = modeOf(input, flags);
   const { output, scores, minConfidence, enrollSeconds, clipSeconds } = flags;
   if (scores && output && resolve(scores) === resolve(output)) {
-    throw new WhospokeError('invalid-argument', '--scores and --output name the same file');
+    throw new WhospokeError('invalid-argument', '--scores and --output name the same file.');
   }
   await checkOutputs(
     [output, scores].filter((path) => path !== undefined),

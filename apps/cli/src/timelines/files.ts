@@ -34,7 +34,10 @@ export async function writeTimelines(
   // A folder counts as several even when it holds one, so that a script sees one shape.
   const joined = outputDir === undefined && (paths.length > 1 || files[0] !== paths[0]);
   if (joined && files.length > 1 && !JOINABLE.includes(format)) {
-    throw new WhospokeError('invalid-argument', `${format} holds one recording; add --output-dir`);
+    throw new WhospokeError(
+      'invalid-argument',
+      `The ${format} format holds one recording. Add --output-dir.`,
+    );
   }
   if (outputDir !== undefined || format === 'rttm') checkDistinctNames(files);
   const ownFiles = outputDir === undefined ? undefined : await filesIn(outputDir, files, format);

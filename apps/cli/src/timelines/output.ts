@@ -1,8 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { WhospokeError } from '@whospoke/pipeline';
-import { TIMELINE_FORMATS, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { TIMELINE_FILES, TIMELINE_FORMATS, type TimelineFormat } from '@whospoke/pipeline/formats';
 import { Option, type Command } from 'commander';
+import { addFormatOptions } from '../options.js';
 import { nonEmpty } from '../values.js';
 
 export interface OutputFlags {
@@ -12,39 +13,22 @@ export interface OutputFlags {
   readonly outputDir?: string;
 }
 
-const EXTENSIONS: Record<TimelineFormat, string> = {
-  text: '.txt',
-  json: '.json',
-  events: '.jsonl',
-  rttm: '.rttm',
-  csv: '.csv',
-  vtt: '.vtt',
-  audacity: '.labels.txt',
-  html: '.html',
-};
-
 export function addOutputOptions(command: Command): Command {
-  return command
-    .optionsGroup('Output:')
-    .addOption(
-      new Option('--format <name>', "default: by --output's extension, or else text").choices(
-        TIMELINE_FORMATS,
-      ),
-    )
-    .addOption(new Option('--json', 'short for --format json').conflicts('format'))
-    .option('-o, --output <file>', 'write to this file', nonEmpty)
-    .addOption(
-      new Option('--output-dir <folder>', 'write a file per recording, named after it')
-        .argParser(nonEmpty)
-        .conflicts('output'),
-    );
+  return addFormatOptions(command, TIMELINE_FORMATS).addOption(
+    new Option('--output-dir <folder>', 'write a file per recording, named after it')
+      .argParser(nonEmpty)
+      .conflicts('output'),
+  );
 }
 
 /** The format that the user asked for, by name or by the output's extension. */
 export function chosenFormat(flags: OutputFlags): TimelineFormat | undefined {
   if (flags.json) return 'json';
   const output = flags.output?.toLowerCase() ?? '';
-  return flags.format ?? TIMELINE_FORMATS.findLast((name) => output.endsWith(EXTENSIONS[name]));
+  return (
+    flags.format ??
+    TIMELINE_FORMATS.findLast((name) => output.endsWith(TIMELINE_FILES[name].extension))
+  );
 }
 
 export const recordingName = (file: string): string => basename(file, extname(file));
@@ -57,7 +41,10 @@ export async function filesIn(
 ): Promise<Map<string, string>> {
   await mkdir(folder, { recursive: true });
   return new Map(
-    files.map((file) => [file, join(folder, recordingName(file) + EXTENSIONS[format])]),
+    files.map((file) => [
+      file,
+      join(folder, recordingName(file) + TIMELINE_FILES[format].extension),
+    ]),
   );
 }
 
@@ -70,7 +57,7 @@ export function checkDistinctNames(files: readonly string[]): void {
     if (namesake !== undefined) {
       throw new WhospokeError(
         'invalid-argument',
-        `${namesake} and ${file} would have one name in the output; run them apart, or print JSON`,
+        `${namesake} and ${file} would have one name in the output. Run them apart, or print JSON.`,
       );
     }
     byName.set(name, file);

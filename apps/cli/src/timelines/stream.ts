@@ -29,7 +29,7 @@ type Render = (events: readonly TrackEvent[], seconds: number) => string;
 
 function withRateHint(error: unknown): unknown {
   if (describeError(error).code !== 'not-audio') return error;
-  const message = 'standard input is empty or in no known audio format; for raw PCM, give --rate';
+  const message = 'Standard input is empty or in no known audio format. For raw PCM, give --rate.';
   return new WhospokeError('not-audio', message);
 }
 
@@ -79,7 +79,7 @@ export async function trackStream(
   options: TrackOptions & { readonly speakers?: readonly string[] },
 ): Promise<void> {
   if (process.stdin.isTTY) {
-    throw new WhospokeError('invalid-argument', 'nothing is piped in; see whospoke track --help');
+    throw new WhospokeError('invalid-argument', 'Nothing is piped in. See whospoke track --help.');
   }
   const { output } = flags;
   const toFile = output !== undefined;

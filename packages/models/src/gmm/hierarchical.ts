@@ -59,7 +59,7 @@ export function trainHcGmm<Model extends Gmm = DiagonalGmm>(
   const { criterion = 'bic', maxClusters = 32, seed = 0 } = options;
   checkCount('maxClusters', maxClusters);
   if (criterion !== 'bic' && criterion !== 'paper') {
-    throw new RangeError(`criterion must be bic or paper, not ${criterion}`);
+    throw new RangeError(`criterion must be bic or paper, not ${criterion}.`);
   }
   const settings = emSettings(frames, options);
   const random = new Random(seed);

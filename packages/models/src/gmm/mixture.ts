@@ -85,7 +85,7 @@ export class MixtureSet {
   constructor(gmms: readonly Gmm[]) {
     checkCount('The number of models', gmms.length);
     if (gmms.some(({ covariance }) => covariance !== gmms[0].covariance)) {
-      throw new RangeError('Models with diagonal and full covariances cannot share a set');
+      throw new RangeError('Models with diagonal and full covariances cannot share a set.');
     }
     const origin = centerOf(gmms);
     this.densities = new Polynomials(

@@ -23,7 +23,7 @@ export function mergeStatistics(a: GmmStatistics, b: GmmStatistics): GmmStatisti
 }
 
 function add(a: Float64Array, b: Float64Array): Float64Array {
-  if (a.length !== b.length) throw new RangeError('Statistics of different shapes cannot merge');
+  if (a.length !== b.length) throw new RangeError('Statistics of different shapes cannot merge.');
   const total = new Float64Array(a.length);
   for (let i = 0; i < total.length; i++) total[i] = a[i] + b[i];
   return total;

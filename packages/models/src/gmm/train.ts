@@ -45,7 +45,7 @@ export function refineGmm<Model extends Gmm>(
   const settings = emSettings(frames, options);
   if (settings.covariance.name !== start.covariance) {
     throw new RangeError(
-      `The covariance option is ${settings.covariance.name}, but the model's is ${start.covariance}`,
+      `The covariance option is ${settings.covariance.name}, but the model's is ${start.covariance}.`,
     );
   }
   return runEm(frames, start, settings);

@@ -25,8 +25,8 @@ export function multiply(
 export class PreparedMatrix {
   private readonly panels: Panels;
 
-  constructor(right: Matrix, { transpose = false }: { readonly transpose?: boolean } = {}) {
-    this.panels = new Panels(right, transpose);
+  constructor(right: Matrix) {
+    this.panels = new Panels(right, false);
   }
 
   /** `left` times this matrix. */

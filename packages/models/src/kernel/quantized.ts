@@ -31,7 +31,7 @@ export class QuantizedRows {
     this.width = roundUp(this.columns, PANEL);
     this.scales = new Float64Array(rows.map(({ scale }) => scale));
     if (rows.some(({ values }) => values.length !== this.columns)) {
-      throw new RangeError('The rows differ in length');
+      throw new RangeError('The rows differ in length.');
     }
   }
 
@@ -40,7 +40,7 @@ export class QuantizedRows {
     const { rows, columns, width } = this;
     if (rows.length === 0) return new Float32Array(0);
     if (vector.length !== columns) {
-      throw new RangeError(`Expected ${columns} values, not ${vector.length}`);
+      throw new RangeError(`Expected ${columns} values, not ${vector.length}.`);
     }
     const bytes = this.resident();
     const scratch = new Scratch();

@@ -1,4 +1,4 @@
-import type { Timeline } from '../tracking/timeline.js';
+import type { Timeline } from '../core/timeline.js';
 
 /** Mid tones that show on white and on black. The first few differ most, in colour-blind eyes too. */
 const PALETTE = [

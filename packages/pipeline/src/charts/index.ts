@@ -1,4 +1,4 @@
-export { seriesColor, speakerColors, type SpeakerColors } from './colors.js';
+export { speakerColors, type SpeakerColors } from './colors.js';
 export { pieSvg } from './pie.js';
 export { laneSvg, timeAxisSvg, waveformSvg } from './timeline.js';
 export { Waveform, type Envelope } from './waveform.js';

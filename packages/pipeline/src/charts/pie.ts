@@ -1,6 +1,6 @@
-import { escapeHtml } from '../formats/escape.js';
-import { percent } from '../formats/text.js';
-import { labelOf, type Timeline } from '../tracking/timeline.js';
+import { labelOf, type Timeline } from '../core/timeline.js';
+import { escapeHtml } from '../text/escape.js';
+import { percent } from '../text/numbers.js';
 import { speakerColors, type SpeakerColors } from './colors.js';
 
 const RADIUS = 100;

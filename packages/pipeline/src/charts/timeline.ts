@@ -1,6 +1,6 @@
-import { clockTime } from '../formats/clock.js';
-import { escapeHtml } from '../formats/escape.js';
-import { labelOf, rounded, type Timeline, type Turn } from '../tracking/timeline.js';
+import { labelOf, rounded, type Timeline, type Turn } from '../core/timeline.js';
+import { clockTime } from '../text/clock.js';
+import { escapeHtml } from '../text/escape.js';
 import { speakerColors, type SpeakerColors } from './colors.js';
 import type { Envelope } from './waveform.js';
 

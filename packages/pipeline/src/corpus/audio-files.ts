@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
 import { AUDIO_EXTENSIONS } from '@whospoke/dsp';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { checkLimit } from './limits.js';
 
 export interface SearchOptions {
@@ -35,7 +35,9 @@ export async function searchFolder(root: string, { onWarning }: SearchOptions): 
     searched.add(realFolder);
     const items = await readdir(join(root, folder), { withFileTypes: true }).catch((error) => {
       if (folder === '') throw error;
-      onWarning?.(`skipped the folder ${join(root, folder)}, which cannot be read (${error.code})`);
+      onWarning?.(
+        `Skipped the folder ${join(root, folder)}, which cannot be read (${error.code}).`,
+      );
       return [];
     });
     for (const item of items.filter(({ name }) => !LITTER.test(name))) {
@@ -45,7 +47,7 @@ export async function searchFolder(root: string, { onWarning }: SearchOptions): 
       else if (target?.isDirectory()) links.push(path);
       else if (isAudioName(path) && (target?.isFile() ?? true)) {
         checkLimit('entries', files.push(path), root);
-      } else if (!target) onWarning?.(`skipped ${join(root, path)}, a link that leads nowhere`);
+      } else if (!target) onWarning?.(`Skipped ${join(root, path)}, a link that leads nowhere.`);
     }
   }
 
@@ -61,7 +63,7 @@ export async function searchFolder(root: string, { onWarning }: SearchOptions): 
 }
 
 export const noAudioIn = (folder: string): WhospokeError =>
-  new WhospokeError('file-not-found', `found no audio files in ${folder}`);
+  new WhospokeError('file-not-found', `Found no audio files in ${folder}.`);
 
 /**
  * The paths in the order given, with each folder replaced by the audio files under it. A path that

@@ -1,5 +1,6 @@
-import type { ClipOptions } from '../recognition/options.js';
-import { groupBy, type CorpusEntry } from './entry.js';
+import { groupBy } from '../core/group-by.js';
+import type { ClipOptions } from '../recognizer/options.js';
+import { type CorpusEntry } from './entry.js';
 
 /** One person's entries as clips to enrol. A file's stretches make one clip, and are read in one pass. */
 export function clipsOf(entries: readonly CorpusEntry[]): (ClipOptions & { audio: string })[] {

@@ -1,10 +1,11 @@
 import { stat } from 'node:fs/promises';
 import { basename, dirname, extname } from 'node:path';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
 import { canonicalName } from '../store/names.js';
 import { isAudioName, type SearchOptions } from './audio-files.js';
 import { folded } from './disk-spelling.js';
-import { groupBy, type CorpusEntry } from './entry.js';
+import { type CorpusEntry } from './entry.js';
 import { isKaldiFolder, readKaldiFolder } from './kaldi.js';
 import { readRttmCorpus } from './rttm.js';
 import { readSpeakerFolders } from './speaker-folders.js';
@@ -17,7 +18,7 @@ async function readEntries(path: string, options: SearchOptions): Promise<Corpus
     throw new WhospokeError('invalid-argument', `${path} is audio, not a list of speakers.`);
   }
   if (/^\.(xlsx?|ods|numbers)$/i.test(extname(path))) {
-    throw new WhospokeError('invalid-list', `${path} is a workbook; save its sheet as CSV UTF-8`);
+    throw new WhospokeError('invalid-list', `${path} is a workbook. Save its sheet as CSV UTF-8.`);
   }
   if (basename(path) === 'wav.scp') return readKaldiFolder(dirname(path));
   if (extname(path).toLowerCase() === '.rttm') return readRttmCorpus(path);
@@ -36,12 +37,12 @@ export async function readCorpus(
   options: SearchOptions = {},
 ): Promise<CorpusEntry[]> {
   const entries = await readEntries(path, options);
-  if (entries.length === 0) throw new WhospokeError('invalid-list', `${path} lists no recordings`);
+  if (entries.length === 0) throw new WhospokeError('invalid-list', `${path} lists no recordings.`);
   const named = entries.map((entry) => ({ ...entry, speaker: plainName(entry.speaker) }));
   for (const alike of groupBy(new Set(named.map(({ speaker }) => speaker)), folded).values()) {
     if (alike.length === 1) continue;
     options.onWarning?.(
-      `${alike.join(' and ')} differ only in letter case, yet count as different people`,
+      `${alike.join(' and ')} differ only in letter case, yet count as different people.`,
     );
   }
   return named;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { groupBy } from './entry.js';
+import { groupBy } from '../core/group-by.js';
 
 /** The same for names that Windows or macOS takes for one. */
 export const folded = (name: string): string => name.normalize().toLowerCase();

@@ -1,3 +1,5 @@
+import { groupBy } from '../core/group-by.js';
+
 /** One person's speech: a whole file, or the stretch of it from `start` to `end` seconds. */
 export interface CorpusEntry {
   readonly speaker: string;
@@ -8,20 +10,6 @@ export interface CorpusEntry {
   readonly recording?: string;
   /** The utterance id of a Kaldi folder, by which its trial lists refer to the entry. */
   readonly id?: string;
-}
-
-export function groupBy<Item>(
-  items: Iterable<Item>,
-  keyOf: (item: Item) => string,
-): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Each person's entries, in order of first appearance. */

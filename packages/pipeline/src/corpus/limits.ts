@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 
 /** Lists and folders past these are refused. VoxCeleb 2 has 1.1 million files. */
 export const LIST_LIMITS = {
@@ -11,6 +11,6 @@ export const LIST_LIMITS = {
 export function checkLimit(limit: keyof typeof LIST_LIMITS, value: number, path: string): void {
   if (value <= LIST_LIMITS[limit]) return;
   const unit = limit === 'charactersPerLine' ? 'characters in a line' : limit;
-  const message = `${path} is over the limit of ${LIST_LIMITS[limit].toLocaleString('en')} ${unit}`;
+  const message = `${path} is over the limit of ${LIST_LIMITS[limit].toLocaleString('en')} ${unit}.`;
   throw new WhospokeError('limit-exceeded', message);
 }

@@ -1,9 +1,10 @@
 import { basename, dirname, extname, join } from 'node:path';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
+import type { Turn } from '../core/timeline.js';
 import { parseRttm } from '../formats/rttm.js';
-import type { Turn } from '../tracking/timeline.js';
 import { searchFolder } from './audio-files.js';
-import { groupBy, type CorpusEntry } from './entry.js';
+import { type CorpusEntry } from './entry.js';
 import { readText } from './text.js';
 
 /** Each recording's turns, by the recording's id. */
@@ -35,7 +36,7 @@ export async function findRecordings(
     if (beside || new Set(names.map(dirname)).size === 1) return beside ?? names[0];
     throw new WhospokeError(
       'invalid-list',
-      `${id} could be ${join(folder, names[0])} or ${join(folder, names.at(-1)!)}; keep only one`,
+      `${id} could be ${join(folder, names[0])} or ${join(folder, names.at(-1)!)}. Keep only one.`,
     );
   }
   return new Map([...ids].map((id) => [id, join(folder, nameOf(id))]));

@@ -1,5 +1,5 @@
 import { join, sep } from 'node:path';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { noAudioIn, searchFolder, type SearchOptions } from './audio-files.js';
 import type { CorpusEntry } from './entry.js';
 
@@ -36,7 +36,7 @@ export async function readSpeakerFolders(
   }
   if (loose.length > 0) {
     const others = loose.length > 1 ? ` and ${loose.length - 1} more` : '';
-    options.onWarning?.(`skipped ${join(root, loose[0])}${others}: not in a speaker's subfolder`);
+    options.onWarning?.(`Skipped ${join(root, loose[0])}${others}: not in a speaker's subfolder.`);
   }
   return entries;
 }

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { CsvError, parse } from 'csv-parse/sync';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { isAudioName } from './audio-files.js';
 import { findColumns, HEADER_SEARCH_ROWS, type Columns, type Row } from './columns.js';
 import { DiskSpelling } from './disk-spelling.js';
@@ -92,6 +92,6 @@ export async function readTable(path: string): Promise<CorpusEntry[]> {
   }
   throw new WhospokeError(
     'invalid-list',
-    `${path} is not a list of recordings: it needs columns headed "path" and "speaker"`,
+    `${path} is not a list of recordings: it needs columns headed "path" and "speaker".`,
   );
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { checkLimit, LIST_LIMITS } from './limits.js';
 
 /** A line of a list, for messages that point at it. Lines count from 1. */
@@ -11,7 +11,7 @@ export interface Place {
 }
 
 export function listError({ path, line }: Place, problem: string): WhospokeError {
-  return new WhospokeError('invalid-list', `${path}, line ${line}: ${problem}`);
+  return new WhospokeError('invalid-list', `${path}, line ${line}: ${problem}.`);
 }
 
 /** Quotes a value for a message, cut short so that the message stays one readable line. */
@@ -22,7 +22,7 @@ export function quoted(value: string): string {
 async function readBytes(path: string): Promise<Uint8Array> {
   const stats = await stat(path);
   if (stats.isDirectory())
-    throw new WhospokeError('invalid-list', `${path} is a folder, not a list`);
+    throw new WhospokeError('invalid-list', `${path} is a folder, not a list.`);
   checkLimit('bytes', stats.size, path);
   // A pipe has no size in advance, so reading also stops one byte past the limit.
   const bytes = await buffer(createReadStream(path, { end: LIST_LIMITS.bytes }));

@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { listError, quoted, readLines, type Line } from './text.js';
 
 /** A claim that `test` is spoken by the person of `enroll`. Both are ids or paths, as listed. */
@@ -28,6 +28,6 @@ function trialOf(line: Line): Trial {
 /** A trial list in Kaldi's form (`enrol test target|nontarget`) or VoxCeleb's (`1|0 enrol test`). */
 export async function readTrials(path: string): Promise<Trial[]> {
   const trials = (await readLines(path)).map(trialOf);
-  if (trials.length === 0) throw new WhospokeError('invalid-list', `${path} has no trials`);
+  if (trials.length === 0) throw new WhospokeError('invalid-list', `${path} has no trials.`);
   return trials;
 }

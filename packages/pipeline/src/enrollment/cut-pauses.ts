@@ -14,7 +14,7 @@ export interface CutSpeech {
 
 /** Shortens the long pauses of a stream, and stops reading once `maxSeconds` are kept. */
 export async function cutPauses(
-  chunks: AsyncIterable<Float32Array>,
+  chunks: AsyncIterable<Float32Array> | Iterable<Float32Array>,
   maxSeconds: number,
 ): Promise<CutSpeech> {
   const meter = new SpeechMeter();

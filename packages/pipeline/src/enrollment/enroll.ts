@@ -1,5 +1,6 @@
 import { AudioError } from '@whospoke/dsp';
-import { WhospokeError, describeError, type ErrorInfo } from '../errors.js';
+import { WhospokeError, describeError, type ErrorInfo } from '../core/errors.js';
+import { modelToStore } from '../identification/model-cache.js';
 import type { Method } from '../methods/method.js';
 import { fitsOnePerson } from '../store/changes.js';
 import { speakerIsFull } from '../store/faults.js';
@@ -9,7 +10,6 @@ import { packSpeech } from '../store/speech.js';
 import type { Progress, Store } from '../store/store.js';
 import type { Recording } from '../store/tables.js';
 import { cutPauses } from './cut-pauses.js';
-import { modelToStore } from './model-cache.js';
 import { flawsOf, type Flaw } from './quality.js';
 import { holdsVoice } from './voice-check.js';
 import { TRUNCATED, flawWarnings, type Warning } from './warnings.js';

@@ -1,6 +1,6 @@
 import { WORKING_RATE, readAudio, type AudioSource, type ReadOptions } from '@whospoke/dsp';
-import { WhospokeError } from '../errors.js';
-import type { Span } from '../tracking/timeline.js';
+import { WhospokeError } from '../core/errors.js';
+import type { Span } from '../core/timeline.js';
 
 /** Stretches of a stream, counted in samples: ascending, and apart from each other. */
 export class Excerpts {

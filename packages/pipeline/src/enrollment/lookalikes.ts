@@ -1,10 +1,10 @@
 import { WORKING_RATE } from '@whospoke/dsp';
-import { oneAtATime } from '../store/one-at-a-time.js';
+import { oneAtATime } from '../core/one-at-a-time.js';
+import { DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
+import type { Roster } from '../identification/roster.js';
+import type { Rosters } from '../identification/rosters.js';
+import { scoreAudio } from '../identification/score.js';
 import type { SpeakerRow } from '../store/tables.js';
-import { scoreAudio } from './score.js';
-import { DEFAULT_MIN_CONFIDENCE } from './decision.js';
-import type { Roster } from './roster.js';
-import type { Rosters } from './rosters.js';
 
 const PROBE_SECONDS = 8;
 /** How many people may enrol before the large roster is built again. */

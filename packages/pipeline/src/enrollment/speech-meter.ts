@@ -1,5 +1,6 @@
 import {
   MelSpectrogram,
+  Pipe,
   SpeechDetector,
   WORKING_RATE,
   hopSeconds,
@@ -23,8 +24,11 @@ export const HOP = Math.round(hopSeconds(BANDS) * WORKING_RATE);
 
 /** Counts speech as enrolment does: samples at the working rate in, a flag per 20 ms out. */
 export class SpeechMeter implements Stage<Float32Array, Uint8Array> {
-  readonly #spectrogram = new MelSpectrogram(BANDS);
-  readonly #detector = new SpeechDetector(melCenters(BANDS), hopSeconds(BANDS));
+  readonly #flags = new Pipe(
+    new MelSpectrogram(BANDS),
+    new SpeechDetector(melCenters(BANDS), hopSeconds(BANDS)),
+    (parts) => Uint8Array.from(parts.flatMap((part) => [...part])),
+  );
   #speechFrames = 0;
 
   /** Of speech so far. */
@@ -33,12 +37,11 @@ export class SpeechMeter implements Stage<Float32Array, Uint8Array> {
   }
 
   push(samples: Float32Array): Uint8Array {
-    return this.#counted(this.#detector.push(this.#spectrogram.push(samples)));
+    return this.#counted(this.#flags.push(samples));
   }
 
   finish(): Uint8Array {
-    const last = this.#detector.push(this.#spectrogram.finish());
-    return this.#counted(Uint8Array.of(...last, ...this.#detector.finish()));
+    return this.#counted(this.#flags.finish());
   }
 
   #counted(flags: Uint8Array): Uint8Array {

@@ -1,12 +1,12 @@
-import { describeError, WhospokeError } from '../errors.js';
+import { describeError, WhospokeError } from '../core/errors.js';
+import type { Roster } from '../identification/roster.js';
+import { scoreAudio, type ScoredAudio } from '../identification/score.js';
 import { loadMethod, type MethodName, type MethodSettings } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
-import type { Roster } from '../recognition/roster.js';
-import { scoreAudio, type ScoredAudio } from '../recognition/score.js';
 import type { Failure } from './failure.js';
 import { judgedAmongAll, judgedSingly, type Judged } from './judged.js';
+import { openingOf, readSitting, type Sitting } from './sitting.js';
 import { readClips, readEnrollment, type HeldOut, type Protocol } from './split.js';
-import { openingOf, readSitting, type Sitting } from './tape.js';
 
 /** All that a bench needs, as plain data for other threads. Lists are in the order of `methods`. */
 export interface Setup {

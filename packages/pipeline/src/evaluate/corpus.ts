@@ -1,10 +1,13 @@
-import { groupBy, groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
-import { WhospokeError } from '../errors.js';
+import { checkRange } from '../core/checks.js';
+import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
+import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import type { HcGmmModel } from '../methods/hc-gmm/index.js';
 import type { MethodName } from '../methods/index.js';
 import type { ClipSource, Voice } from './bench.js';
 import { Experiment } from './experiment.js';
-import { checkRange, EVALUATION_LIMITS } from './limits.js';
+import { nothingLeft, type Failure } from './failure.js';
+import { EVALUATION_LIMITS } from './limits.js';
 import {
   measureAccuracy,
   measureIdentification,
@@ -13,7 +16,6 @@ import {
 } from './metrics/identification.js';
 import type { Thresholds } from './metrics/thresholds.js';
 import { measureOpenSet, type KnownClip } from './open-set.js';
-import { nothingLeft, type Failure } from './failure.js';
 import type { RecognitionOptions } from './options.js';
 import { measureVerification, type Verification } from './verification.js';
 

@@ -1,16 +1,16 @@
+import { checkRange } from '../core/checks.js';
+import { WhospokeError } from '../core/errors.js';
+import type { Span, Turn } from '../core/timeline.js';
 import { findRecordings } from '../corpus/rttm.js';
 import { quoted } from '../corpus/text.js';
-import { WhospokeError } from '../errors.js';
-import { runBatch } from '../node/index.js';
-import type { Span, Turn } from '../tracking/timeline.js';
-import { checkRange } from './limits.js';
+import { runBatch } from '../node/batch.js';
+import { nothingLeft, type Failure } from './failure.js';
 import {
   diarizationError,
   totalError,
   type DiarizationError,
   type Regions,
 } from './metrics/der.js';
-import { nothingLeft, type Failure } from './failure.js';
 import type { RunOptions } from './options.js';
 
 /** Turns by recording, as an RTTM file holds them. */

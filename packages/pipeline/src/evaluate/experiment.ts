@@ -1,10 +1,11 @@
+import { checkRange } from '../core/checks.js';
+import { checkDecisionSettings, DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
 import { DEFAULT_METHOD, type MethodName } from '../methods/index.js';
 import type { Recordings } from '../methods/method.js';
-import { checkDecisionSettings, DEFAULT_MIN_CONFIDENCE } from '../recognition/decision.js';
 import { LIMITS } from '../store/limits.js';
 import { loadMethods, type Enrolled, type Setup, type Tasks, type Voice } from './bench.js';
-import { checkRange, EVALUATION_LIMITS } from './limits.js';
 import type { Failure } from './failure.js';
+import { EVALUATION_LIMITS } from './limits.js';
 import type { RecognitionOptions } from './options.js';
 import { readEnrollment, type Protocol } from './split.js';
 import { performAll, type Input, type Output } from './tasks.js';

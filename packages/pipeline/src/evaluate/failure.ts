@@ -1,4 +1,4 @@
-import { WhospokeError, type ErrorInfo } from '../errors.js';
+import { WhospokeError, type ErrorInfo } from '../core/errors.js';
 
 /** A file or a person that was left out. */
 export interface Failure {

@@ -15,7 +15,6 @@ export {
   type ScoringOptions,
 } from './diarization.js';
 export type { Failure } from './failure.js';
-export { EVALUATION_LIMITS } from './limits.js';
 export type { DiarizationError, Regions } from './metrics/der.js';
 export { measureDetection, type Detection } from './metrics/detection.js';
 export {

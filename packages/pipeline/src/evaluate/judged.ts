@@ -1,5 +1,5 @@
+import type { ScoredAudio } from '../identification/score.js';
 import type { Scores } from '../methods/method.js';
-import type { ScoredAudio } from '../recognition/score.js';
 
 /** A clip's scores as plain data, for threads. */
 export interface Judged extends ScoredAudio {

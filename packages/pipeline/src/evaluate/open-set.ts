@@ -1,5 +1,5 @@
-import { decide } from '../recognition/decision.js';
-import type { ScoredAudio } from '../recognition/score.js';
+import { decide } from '../identification/decision.js';
+import type { ScoredAudio } from '../identification/score.js';
 import type { Judged } from './judged.js';
 import { measureThresholds, type Thresholds } from './metrics/thresholds.js';
 

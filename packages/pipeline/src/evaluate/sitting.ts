@@ -1,8 +1,9 @@
 import { joinSamples, readAudio, WORKING_RATE } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
-import { groupBy, type CorpusEntry } from '../corpus/entry.js';
-import { describeError } from '../errors.js';
-import { readRanges } from '../recognition/excerpts.js';
+import { describeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
+import { type CorpusEntry } from '../corpus/entry.js';
+import { readRanges } from '../enrollment/excerpts.js';
 import type { Failure } from './failure.js';
 import type { Reading } from './options.js';
 

@@ -1,12 +1,11 @@
-import { Readable } from 'node:stream';
 import { WORKING_RATE } from '@whospoke/dsp';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
+import { cutPauses, type CutSpeech } from '../enrollment/cut-pauses.js';
+import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import type { Recordings } from '../methods/method.js';
-import { cutPauses, type CutSpeech } from '../recognition/cut-pauses.js';
-import { MIN_SPEECH_SECONDS } from '../recognition/decision.js';
 import type { Failure } from './failure.js';
 import type { Reading } from './options.js';
-import { openingOf, piecesOf, readSitting, samplesIn, type Sitting } from './tape.js';
+import { openingOf, piecesOf, readSitting, samplesIn, type Sitting } from './sitting.js';
 
 /** A piece with less speech than this share of a clip's length is a pause, and no test. */
 const MIN_SPEECH_SHARE = 0.25;
@@ -26,8 +25,7 @@ export interface HeldOut {
   readonly skipSeconds: number;
 }
 
-const speechIn = (samples: Float32Array): Promise<CutSpeech> =>
-  cutPauses(Readable.from([samples]), Infinity);
+const withoutPauses = (samples: Float32Array): Promise<CutSpeech> => cutPauses([samples], Infinity);
 
 /**
  * Enrols from the first sittings and holds out the others, the last one always. A lone sitting is
@@ -65,7 +63,7 @@ export async function readEnrollment(
 
 /** What a store would keep of these takes. */
 async function speechToEnroll(takes: readonly Float32Array[]): Promise<Recordings> {
-  const kept = (await Promise.all(takes.map(speechIn))).filter(
+  const kept = (await Promise.all(takes.map(withoutPauses))).filter(
     ({ speechSeconds }) => speechSeconds > 0,
   );
   const seconds = kept.reduce((sum, { speechSeconds }) => sum + speechSeconds, 0);
@@ -95,7 +93,7 @@ export async function* readClips(
     )) {
       const isEnrolled = place === 0;
       const isRemnant = ++place > 2 && samples.length < samplesIn(clipSeconds);
-      if (isEnrolled || isRemnant || (await speechIn(samples)).speechSeconds < leastSpeech)
+      if (isEnrolled || isRemnant || (await withoutPauses(samples)).speechSeconds < leastSpeech)
         continue;
       yield { samples, sitting };
       if (--left === leftAfter) break;

@@ -1,12 +1,13 @@
 import { basename, dirname, extname } from 'node:path';
+import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
 import { findAudioFiles, isAudioName, statOf } from '../corpus/audio-files.js';
 import { readCorpus } from '../corpus/corpus.js';
-import { groupBy, groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
+import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import { isKaldiFolder } from '../corpus/kaldi.js';
 import { listedPath } from '../corpus/listed-path.js';
 import { findRecordings } from '../corpus/rttm.js';
 import { quoted } from '../corpus/text.js';
-import { WhospokeError } from '../errors.js';
 
 /**
  * The audio behind each name in a trial list. In a plain folder a name is a path from there, a

@@ -1,12 +1,12 @@
-import { groupBy } from '../corpus/entry.js';
+import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
 import type { Trial } from '../corpus/trials.js';
-import { WhospokeError } from '../errors.js';
 import type { MethodName } from '../methods/index.js';
 import { LIMITS } from '../store/limits.js';
 import { Experiment } from './experiment.js';
+import { nothingLeft, type Failure } from './failure.js';
 import { EVALUATION_LIMITS } from './limits.js';
 import { checkBothKinds } from './metrics/detection.js';
-import { nothingLeft, type Failure } from './failure.js';
 import type { RecognitionOptions } from './options.js';
 import { findTrialAudio } from './trial-audio.js';
 import { measureVerification, scoreOf, type Verification } from './verification.js';

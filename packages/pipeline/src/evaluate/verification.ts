@@ -1,4 +1,4 @@
-import { confidences, MIN_SPEECH_SECONDS } from '../recognition/decision.js';
+import { confidences, MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import type { Judged } from './judged.js';
 import { measureDetection, type Detection } from './metrics/detection.js';
 import type { TrialValues } from './metrics/sorted.js';

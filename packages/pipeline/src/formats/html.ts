@@ -2,11 +2,11 @@ import { speakerColors, type SpeakerColors } from '../charts/colors.js';
 import { pieSvg } from '../charts/pie.js';
 import { laneSvg, timeAxisSvg, waveformSvg } from '../charts/timeline.js';
 import type { Envelope } from '../charts/waveform.js';
-import { labelOf, type Timeline } from '../tracking/timeline.js';
-import { clockTime } from './clock.js';
-import { escapeHtml } from './escape.js';
-import { htmlPage } from './page.js';
-import { percent } from './text.js';
+import { labelOf, type Timeline } from '../core/timeline.js';
+import { clockTime } from '../text/clock.js';
+import { escapeHtml } from '../text/escape.js';
+import { counted, percent } from '../text/numbers.js';
+import { tableHtml, htmlPage } from '../text/page.js';
 
 const STYLE = `
 .lanes { display: grid; grid-template-columns: fit-content(25%) minmax(0, 1fr); gap: 2px 1rem; align-items: center; }
@@ -17,20 +17,9 @@ const STYLE = `
 .swatch { display: inline-block; width: 0.7em; height: 0.7em; margin-right: 0.5em; border-radius: 50%; print-color-adjust: exact; }
 `;
 
-const counted = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 function nameHtml(speaker: string | null, colorOf: SpeakerColors): string {
   const swatch = `<span class="swatch" style="background:${colorOf(speaker)}"></span>`;
   return `${swatch}<bdi>${escapeHtml(labelOf(speaker))}</bdi>`;
-}
-
-/** A column of names, then columns of numbers. */
-function tableHtml(headings: readonly string[], rows: readonly (readonly string[])[]): string {
-  const row = (tag: string, [name, ...numbers]: readonly string[]): string =>
-    `<tr><${tag}>${name}</${tag}>${numbers.map((n) => `<${tag} class="number">${n}</${tag}>`).join('')}</tr>`;
-  const body = rows.map((cells) => row('td', cells)).join('\n');
-  return `<table><thead>${row('th', headings)}</thead><tbody>\n${body}\n</tbody></table>`;
 }
 
 function timelineSection(timeline: Timeline, colorOf: SpeakerColors, envelope?: Envelope): string {
@@ -50,7 +39,7 @@ function talkTimeSection(timeline: Timeline, colorOf: SpeakerColors): string {
     percent(share),
   ]);
   const pie = `<div class="pie">${pieSvg(timeline, colorOf)}</div>`;
-  return `<section><h2>Talk time</h2>${pie}${tableHtml(['Speaker', 'Time', 'Share'], rows)}</section>`;
+  return `<section><h2>Talk time</h2>${pie}${tableHtml([['Speaker', 'Time', 'Share'], ...rows])}</section>`;
 }
 
 function turnsSection({ turns }: Timeline, colorOf: SpeakerColors): string {
@@ -60,7 +49,7 @@ function turnsSection({ turns }: Timeline, colorOf: SpeakerColors): string {
     clockTime(end),
     `${(end - start).toFixed(1)} s`,
   ]);
-  return `<section><h2>Turns</h2>${tableHtml(['Speaker', 'Start', 'End', 'Length'], rows)}</section>`;
+  return `<section><h2>Turns</h2>${tableHtml([['Speaker', 'Start', 'End', 'Length'], ...rows])}</section>`;
 }
 
 export function formatHtml(timeline: Timeline, title: string, envelope?: Envelope): string {

@@ -1,12 +1,13 @@
-export { UNKNOWN_LABEL, labelOf, timelineOf } from '../tracking/timeline.js';
-export { clockTime } from './clock.js';
-export { csvLine } from './csv.js';
-export { escapeHtml, terminalText } from './escape.js';
-export { htmlPage, type Page } from './page.js';
+export { labelOf, timelineOf } from '../core/timeline.js';
+export { clockTime } from '../text/clock.js';
+export { csvLine } from '../text/csv.js';
+export { terminalText } from '../text/escape.js';
+export { counted, percent } from '../text/numbers.js';
 export { MAX_ANNOTATION_CHARACTERS } from './records.js';
 export { parseRttm } from './rttm.js';
-export { percent, talkTimeText, turnText } from './text.js';
+export { talkTimeText, turnText } from './text.js';
 export {
+  TIMELINE_FILES,
   TIMELINE_FORMATS,
   formatTimeline,
   type FormatOptions,

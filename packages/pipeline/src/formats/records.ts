@@ -1,4 +1,5 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
 
 /** The longest RTTM or UEM text that is read: about a million turns. */
 export const MAX_ANNOTATION_CHARACTERS = 64 * 2 ** 20;
@@ -14,7 +15,7 @@ export class TextRecord {
   ) {}
 
   error(problem: string): WhospokeError {
-    return new WhospokeError('invalid-list', `${this.format} line ${this.line}: ${problem}`);
+    return new WhospokeError('invalid-list', `${this.format} line ${this.line}: ${problem}.`);
   }
 
   /** A decimal comma is unambiguous here, as these formats never group digits. */
@@ -32,7 +33,7 @@ export function* recordsOf(text: string, format: string): Generator<TextRecord> 
   if (text.length > MAX_ANNOTATION_CHARACTERS) {
     throw new WhospokeError(
       'limit-exceeded',
-      `${format} text is limited to ${MAX_ANNOTATION_CHARACTERS} characters; split it by recording`,
+      `${format} text is limited to ${MAX_ANNOTATION_CHARACTERS} characters. Split it by recording.`,
     );
   }
   let number = 0;
@@ -50,14 +51,10 @@ export function* recordsOf(text: string, format: string): Generator<TextRecord> 
 export function byRecording<Span extends { readonly start: number }>(
   entries: Iterable<[recording: string, span: Span]>,
 ): Map<string, Span[]> {
-  const groups = new Map<string, Span[]>();
-  for (const [recording, span] of entries) {
-    const group = groups.get(recording);
-    if (group) group.push(span);
-    else groups.set(recording, [span]);
-  }
-  for (const group of groups.values()) group.sort((a, b) => a.start - b.start);
-  return groups;
+  const inOrder = (own: [string, Span][]): Span[] =>
+    own.map(([, span]) => span).sort((a, b) => a.start - b.start);
+  const groups = groupBy(entries, ([recording]) => recording);
+  return new Map([...groups].map(([recording, own]) => [recording, inOrder(own)]));
 }
 
 /** A name as one field. Percent-encoding, unlike an underscore, never makes two names alike. */

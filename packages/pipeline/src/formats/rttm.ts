@@ -1,4 +1,4 @@
-import { UNKNOWN_LABEL, labelOf, type Turn } from '../tracking/timeline.js';
+import { UNKNOWN_LABEL, labelOf, type Turn } from '../core/timeline.js';
 import { byRecording, decodeField, encodeField, recordsOf, type TextRecord } from './records.js';
 
 /** The other kinds of line that NIST defines. They say nothing about turns. */

@@ -1,10 +1,9 @@
-import { labelOf, type Timeline, type Turn } from '../tracking/timeline.js';
-import { clockTime } from './clock.js';
-import { terminalText } from './escape.js';
+import { labelOf, type Timeline, type Turn } from '../core/timeline.js';
+import { clockTime } from '../text/clock.js';
+import { terminalText } from '../text/escape.js';
+import { percent } from '../text/numbers.js';
 
 const column = (seconds: number): string => clockTime(seconds).padStart(9);
-
-export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 /** A turn as one line for a terminal. */
 export function turnText({ start, end, speaker }: Turn): string {

@@ -1,7 +1,7 @@
 import type { Envelope } from '../charts/waveform.js';
-import { labelOf, rounded, type Timeline, type TrackEvent } from '../tracking/timeline.js';
-import { csvLine } from './csv.js';
-import { terminalText } from './escape.js';
+import { labelOf, rounded, type Timeline, type TrackEvent } from '../core/timeline.js';
+import { csvLine } from '../text/csv.js';
+import { terminalText } from '../text/escape.js';
 import { formatHtml } from './html.js';
 import { formatRttm } from './rttm.js';
 import { formatText } from './text.js';
@@ -44,6 +44,20 @@ const FORMATS = {
 
 export type TimelineFormat = keyof typeof FORMATS;
 export const TIMELINE_FORMATS = Object.keys(FORMATS) as readonly TimelineFormat[];
+
+/** How a file in each format is named and served. */
+export const TIMELINE_FILES: Readonly<
+  Record<TimelineFormat, { extension: string; mediaType: string }>
+> = {
+  text: { extension: '.txt', mediaType: 'text/plain' },
+  json: { extension: '.json', mediaType: 'application/json' },
+  events: { extension: '.jsonl', mediaType: 'application/x-ndjson' },
+  rttm: { extension: '.rttm', mediaType: 'text/plain' },
+  csv: { extension: '.csv', mediaType: 'text/csv' },
+  vtt: { extension: '.vtt', mediaType: 'text/vtt' },
+  audacity: { extension: '.labels.txt', mediaType: 'text/plain' },
+  html: { extension: '.html', mediaType: 'text/html' },
+};
 
 /** A timeline as the whole text of a file, its last line end included. */
 export function formatTimeline(

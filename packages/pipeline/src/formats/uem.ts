@@ -1,4 +1,4 @@
-import type { Span } from '../tracking/timeline.js';
+import type { Span } from '../core/timeline.js';
 import { byRecording, decodeField, recordsOf } from './records.js';
 
 function* spansOf(text: string): Generator<[string, Span]> {

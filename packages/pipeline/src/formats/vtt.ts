@@ -1,6 +1,6 @@
-import { labelOf, type Turn } from '../tracking/timeline.js';
-import { timestamp } from './clock.js';
-import { terminalText } from './escape.js';
+import { labelOf, type Turn } from '../core/timeline.js';
+import { timestamp } from '../text/clock.js';
+import { terminalText } from '../text/escape.js';
 
 /** Many subtitle readers know these three named references and no numeric ones. */
 const REFERENCES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };

@@ -1,5 +1,5 @@
 import { scale } from '@whospoke/models';
-import { WhospokeError } from '../errors.js';
+import { checkRange, checkWhole } from '../core/checks.js';
 import type { ScoredAudio } from './score.js';
 
 /** A voice is unknown until a name is this probable. Held-out strangers pass about 2% of the time. */
@@ -59,19 +59,9 @@ export function decide(
   };
 }
 
-export function checkDecisionSettings({
-  top = 1,
-  minConfidence = 0,
-}: Partial<DecisionSettings>): void {
-  if (!(top >= 1 && Math.floor(top) === top)) {
-    throw new WhospokeError(
-      'invalid-argument',
-      'The number of scores must be a whole number from 1.',
-    );
-  }
-  if (!(minConfidence >= 0 && minConfidence <= 1)) {
-    throw new WhospokeError('invalid-argument', 'The minimum confidence must be from 0 to 1.');
-  }
+export function checkDecisionSettings({ top, minConfidence }: Partial<DecisionSettings>): void {
+  checkWhole('The number of scores', top, 1);
+  checkRange('The minimum confidence', minConfidence, 0, 1);
 }
 
 /** The indices of the `count` highest values, highest first. */

@@ -1,6 +1,6 @@
-import { WhospokeError, describeError } from '../errors.js';
+import { fromBytes, toBytes } from '../core/cbor.js';
+import { WhospokeError, describeError } from '../core/errors.js';
 import type { Method, Recordings } from '../methods/method.js';
-import { fromBytes, toBytes } from '../store/cbor.js';
 import { byCodeUnits } from '../store/names.js';
 import { fingerprintOf, unpackSpeech, type Speech } from '../store/speech.js';
 import type { Store } from '../store/store.js';

@@ -1,7 +1,7 @@
+import { oneAtATime } from '../core/one-at-a-time.js';
 import type { Method } from '../methods/method.js';
 import { speakerNotFound, storeDamaged } from '../store/faults.js';
 import { speakerName } from '../store/names.js';
-import { oneAtATime } from '../store/one-at-a-time.js';
 import type { Store } from '../store/store.js';
 import type { SpeakerRow } from '../store/tables.js';
 import { ModelCache, SnapshotOutdated, type Snapshot } from './model-cache.js';

@@ -1,5 +1,11 @@
-import type { Matrix } from '@whospoke/dsp';
+import type { Stage } from '@whospoke/dsp';
+import { stackRows, type Matrix } from '@whospoke/models';
 import type { Frames } from './method.js';
+
+/** The speech frames of a whole recording, as a new `listener` hears them. */
+export function speechIn<Input>(recording: Input, listener: Stage<Input, Frames>): Matrix {
+  return stackRows([listener.push(recording), listener.finish()].map(speechOf));
+}
 
 /** The rows of the frames that are speech. */
 export function speechOf({ features, isSpeech }: Frames): Matrix {

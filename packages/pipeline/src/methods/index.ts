@@ -1,15 +1,16 @@
+import { checkChoice } from '../core/checks.js';
 import type { GmmSettings } from './gmm/index.js';
 import type { HcGmmSettings } from './hc-gmm/index.js';
 import type { MarkovSettings } from './markov/index.js';
 import type { Method } from './method.js';
-import type { UbmSettings } from './ubm/method.js';
+import type { UbmSettings } from './ubm/index.js';
 
 /** Each method reads its own settings and ignores the rest. */
 export type MethodSettings = UbmSettings & GmmSettings & HcGmmSettings & MarkovSettings;
 
 // Imported on demand, so that a program pays only for the method that it uses.
 const METHODS = {
-  ubm: async (settings) => (await import('./ubm/method.js')).ubmMethod(settings),
+  ubm: async (settings) => (await import('./ubm/index.js')).ubmMethod(settings),
   gmm: async (settings) => (await import('./gmm/index.js')).gmmMethod(settings),
   'hc-gmm': async (settings) => (await import('./hc-gmm/index.js')).hcGmmMethod(settings),
   markov: async (settings) => (await import('./markov/index.js')).markovMethod(settings),
@@ -20,6 +21,7 @@ export const METHOD_NAMES = Object.keys(METHODS) as readonly MethodName[];
 export const DEFAULT_METHOD: MethodName = 'ubm';
 
 /** A method by name, ready for use. */
-export function loadMethod(name: MethodName, settings: MethodSettings = {}): Promise<Method> {
+export async function loadMethod(name: MethodName, settings: MethodSettings = {}): Promise<Method> {
+  checkChoice('The method', name, METHOD_NAMES);
   return METHODS[name](settings);
 }

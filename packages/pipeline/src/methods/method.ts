@@ -1,11 +1,6 @@
-import type { Matrix, Stage } from '@whospoke/dsp';
+import type { FlaggedFrames, Matrix, Stage } from '@whospoke/dsp';
 
-/** Consecutive frames on the audio's own clock, pauses included. */
-export interface Frames {
-  readonly features: Matrix;
-  /** Per frame: 1 for speech, 0 for anything else. */
-  readonly isSpeech: Uint8Array;
-}
+export type Frames = FlaggedFrames;
 
 /** One person's recordings, as samples at the working rate. */
 export type Recordings = readonly Float32Array[];

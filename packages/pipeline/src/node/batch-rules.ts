@@ -1,7 +1,7 @@
 // What makes a batch's outcomes the same wherever its jobs run.
-import { errorFrom, type ErrorCode } from '../errors.js';
+import { errorFrom, type ErrorCode } from '../core/errors.js';
+import type { Enrollment } from '../enrollment/enroll.js';
 import { canonicalName } from '../store/names.js';
-import type { Enrollment } from '../recognition/enroll.js';
 import type { JobRunner } from './job-runner.js';
 import type { Job, Outcome } from './jobs.js';
 

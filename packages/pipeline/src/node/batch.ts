@@ -33,7 +33,7 @@ export async function* runBatch<J extends Job>(
   jobs: readonly J[],
   config: BatchConfig,
 ): AsyncGenerator<Outcome<J>> {
-  checkThreads(config.threads ?? 1);
+  checkThreads(config.threads);
   const runner = new JobRunner(config);
   try {
     await prepare(runner, jobs);

@@ -1,5 +1,4 @@
 export { audioFile } from '@whospoke/dsp/node';
-export { describeStore, isPostgresUrl } from './location.js';
 export { openRecognizer, openStore, type RecognizerConfig, type StoreOptions } from './open.js';
 export { runBatch, type BatchConfig } from './batch.js';
 export type { Job, JobAudio, JobResult, Outcome } from './jobs.js';

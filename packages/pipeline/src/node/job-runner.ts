@@ -1,6 +1,6 @@
 import type { ReadOptions } from '@whospoke/dsp';
 import { Waveform } from '../charts/waveform.js';
-import { describeError } from '../errors.js';
+import { describeError } from '../core/errors.js';
 import { MemoryStore } from '../store/memory-store.js';
 import type { Store } from '../store/store.js';
 import type { Job, JobResult, MethodChoice, Outcome } from './jobs.js';

@@ -1,15 +1,16 @@
 import type { Envelope } from '../charts/waveform.js';
-import type { ErrorInfo } from '../errors.js';
+import type { ErrorInfo } from '../core/errors.js';
+import { type Timeline } from '../core/timeline.js';
+import type { Enrollment } from '../enrollment/enroll.js';
+import type { Identification } from '../identification/decision.js';
 import type { MethodName, MethodSettings } from '../methods/index.js';
-import type { Identification } from '../recognition/decision.js';
-import type { Enrollment } from '../recognition/enroll.js';
 import type {
   Clip,
   EnrollOptions,
   IdentifyOptions,
   TimelineOptions,
-} from '../recognition/options.js';
-import type { Timeline, TrackOptions } from '../tracking/index.js';
+} from '../recognizer/options.js';
+import { type TrackOptions } from '../tracking/options.js';
 
 /** A file's path, or its bytes. */
 export type JobAudio = string | Uint8Array;

@@ -1,8 +1,8 @@
 import { on } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
-import { errorFrom } from '../errors.js';
-import type { TrackEvent } from '../tracking/index.js';
+import { errorFrom } from '../core/errors.js';
+import { type TrackEvent } from '../core/timeline.js';
 import type { LiveMessage, LiveOptions, LiveTask, PcmSource } from './protocol.js';
 
 /** Feeds a stream to a tracker on one of `threads`, as fast as that asks for it. */

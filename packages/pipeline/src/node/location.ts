@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 
 export function isPostgresUrl(db: string): boolean {
   return /^postgres(ql)?:\/\//i.test(db);

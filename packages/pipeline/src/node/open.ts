@@ -1,10 +1,10 @@
+import { basename } from 'node:path';
 import type { AudioSource } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
 import type { MethodName, MethodSettings } from '../methods/index.js';
-import { Recognizer, type RecognizerOptions } from '../recognition/recognizer.js';
+import { Recognizer, type RecognizerOptions } from '../recognizer/recognizer.js';
 import { MemoryStore } from '../store/memory-store.js';
 import type { Store } from '../store/store.js';
-import { basename } from 'node:path';
 import { checkStorePath, isPostgresUrl } from './location.js';
 
 export interface StoreOptions {

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 
 interface Peers {
   bullmq: typeof import('bullmq');

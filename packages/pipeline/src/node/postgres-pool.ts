@@ -1,5 +1,5 @@
 import type { Pool } from 'pg';
-import { WhospokeError, describeError, type ErrorCode } from '../errors.js';
+import { WhospokeError, describeError, type ErrorCode } from '../core/errors.js';
 import { describeStore, isAmbiguous } from './location.js';
 import { requirePeer } from './peers.js';
 

@@ -1,9 +1,10 @@
 // What passes between the calling thread and worker.ts.
 import type { MessagePort } from 'node:worker_threads';
 import type { AudioSource } from '@whospoke/dsp';
-import type { ErrorInfo } from '../errors.js';
-import type { TimelineOptions } from '../recognition/options.js';
-import type { TrackEvent, TrackOptions } from '../tracking/index.js';
+import type { ErrorInfo } from '../core/errors.js';
+import { type TrackEvent } from '../core/timeline.js';
+import type { TimelineOptions } from '../recognizer/options.js';
+import { type TrackOptions } from '../tracking/options.js';
 import type { Job, MethodChoice, Outcome } from './jobs.js';
 
 export const JOB_STATE = { queued: 0, running: 1, aborted: 2 } as const;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Piscina } from 'piscina';
-import { WhospokeError } from '../errors.js';
+import { checkWhole } from '../core/checks.js';
 import type { RecognizerConfig } from './open.js';
 import { requirePeer } from './peers.js';
 
@@ -25,11 +25,8 @@ export function startThreads(config: RecognizerConfig, options: ThreadOptions): 
   });
 }
 
-export function checkThreads(threads: number): void {
-  if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
-    const message = `The number of threads must be a whole number from 1 to ${MAX_THREADS}.`;
-    throw new WhospokeError('invalid-argument', message);
-  }
+export function checkThreads(threads: number | undefined): void {
+  checkWhole('The number of threads', threads, 1, MAX_THREADS);
 }
 
 /** An integer that threads share. */

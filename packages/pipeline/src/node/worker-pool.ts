@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
-import { errorFrom } from '../errors.js';
-import type { TrackEvent } from '../tracking/index.js';
+import { errorFrom } from '../core/errors.js';
+import { type TrackEvent } from '../core/timeline.js';
 import type { Job, JobResult, Outcome } from './jobs.js';
 import { trackOnThread } from './live.js';
 import type { RecognizerConfig } from './open.js';

@@ -1,7 +1,7 @@
 // The entry point of every worker thread.
 import { once } from 'node:events';
 import { workerData } from 'node:worker_threads';
-import { describeError } from '../errors.js';
+import { describeError } from '../core/errors.js';
 import { JobRunner, type JobControl } from './job-runner.js';
 import type { Outcome } from './jobs.js';
 import {

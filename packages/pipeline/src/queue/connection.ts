@@ -1,8 +1,8 @@
 import type { PostgresPoolConfig } from 'bullmq';
-import { WhospokeError } from '../errors.js';
+import { fromBytes, toBytes } from '../core/cbor.js';
+import { WhospokeError } from '../core/errors.js';
 import type { Job } from '../node/jobs.js';
 import { isPostgresUrl } from '../node/location.js';
-import { fromBytes, toBytes } from '../store/cbor.js';
 import { digest } from '../store/speech.js';
 
 /** The number changes with the shape of jobs, so that no worker takes one that it would misread. */

@@ -1,5 +1,5 @@
 import type { Job as QueuedJob } from 'bullmq';
-import { WhospokeError, describeError, type ErrorInfo } from '../errors.js';
+import { WhospokeError, describeError, type ErrorInfo } from '../core/errors.js';
 import type { Job, Outcome } from '../node/jobs.js';
 import { openStore } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';

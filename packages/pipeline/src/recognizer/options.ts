@@ -1,5 +1,5 @@
 import type { ReadOptions } from '@whospoke/dsp';
-import type { Span } from '../tracking/timeline.js';
+import type { Span } from '../core/timeline.js';
 
 export interface ClipOptions extends Pick<ReadOptions, 'start' | 'end' | 'channel'> {
   /** Shown in the list of the person's recordings. By default, the name of the file. */

@@ -1,5 +1,19 @@
 import { readAudio, type AudioSource, type ReadOptions } from '@whospoke/dsp';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
+import { type TrackEvent, type Timeline } from '../core/timeline.js';
+import { enrollTakes, type Enrollment, type Take } from '../enrollment/enroll.js';
+import { readRanges } from '../enrollment/excerpts.js';
+import { Lookalikes } from '../enrollment/lookalikes.js';
+import { soundsLike } from '../enrollment/warnings.js';
+import {
+  DEFAULT_MIN_CONFIDENCE,
+  checkDecisionSettings,
+  decide,
+  type Identification,
+} from '../identification/decision.js';
+import type { Roster } from '../identification/roster.js';
+import { Rosters } from '../identification/rosters.js';
+import { onlyOf, scoreAudio } from '../identification/score.js';
 import {
   DEFAULT_METHOD,
   loadMethod,
@@ -11,27 +25,9 @@ import { MemoryStore } from '../store/memory-store.js';
 import { recordingLabel, speakerName } from '../store/names.js';
 import { unpackSpeech } from '../store/speech.js';
 import type { Store } from '../store/store.js';
-import {
-  Tracker,
-  diarizeAudio,
-  trackAudio,
-  type Timeline,
-  type TrackEvent,
-  type TrackOptions,
-} from '../tracking/index.js';
-import {
-  DEFAULT_MIN_CONFIDENCE,
-  checkDecisionSettings,
-  decide,
-  type Identification,
-} from './decision.js';
-import { enrollTakes, type Enrollment, type Take } from './enroll.js';
-import { readRanges } from './excerpts.js';
-import { Lookalikes } from './lookalikes.js';
-import type { Roster } from './roster.js';
-import { Rosters } from './rosters.js';
-import { onlyOf, scoreAudio } from './score.js';
-import { soundsLike } from './warnings.js';
+import { diarizeAudio } from '../tracking/diarize.js';
+import { type TrackOptions } from '../tracking/options.js';
+import { trackAudio, Tracker } from '../tracking/tracker.js';
 import type {
   Clip,
   EnrollOptions,

@@ -1,5 +1,5 @@
 // The export file. docs/privacy.md gives its layout.
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { ByteReader } from './byte-reader.js';
 import { fitsOnePerson } from './changes.js';
 import { recordingLabel, speakerName } from './names.js';

@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { recordingNotFound, speakerIsFull, speakerNotFound } from './faults.js';
 import { LIMITS } from './limits.js';
 import { fingerprintOf, secondsOfPcm } from './speech.js';

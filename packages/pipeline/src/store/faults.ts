@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../core/errors.js';
 import { LIMITS } from './limits.js';
 
 export function speakerNotFound(name: string): WhospokeError {

@@ -1,5 +1,5 @@
+import { oneAtATime } from '../core/one-at-a-time.js';
 import { MemoryTables } from './memory-tables.js';
-import { oneAtATime } from './one-at-a-time.js';
 import { Store } from './store.js';
 import type { Tables } from './tables.js';
 

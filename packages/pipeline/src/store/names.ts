@@ -1,5 +1,5 @@
-import { WhospokeError } from '../errors.js';
-import { UNKNOWN_LABEL } from '../tracking/timeline.js';
+import { WhospokeError } from '../core/errors.js';
+import { UNKNOWN_LABEL } from '../core/timeline.js';
 import { LIMITS } from './limits.js';
 
 /** Controls, line breaks, lone surrogates, and the marks that reverse the text after them. */

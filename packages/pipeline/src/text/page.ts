@@ -19,7 +19,7 @@ tbody tr:last-child > * { border-bottom: 0; }
 .muted { margin: 0; color: var(--muted); }
 `;
 
-export interface Page {
+interface Page {
   /** Plain text. */
   readonly title: string;
   /** HTML, in which the caller has escaped all text. */
@@ -44,4 +44,12 @@ export function htmlPage({ title, body, style = '' }: Page): string {
 ${body}
 </body>
 </html>`;
+}
+
+/** A column of names, then columns of numbers. Cells are HTML, and the first row is the headings. */
+export function tableHtml([headings, ...rows]: readonly (readonly string[])[]): string {
+  const row = (tag: string, cells: readonly string[]): string =>
+    `<tr>${cells.map((cell, i) => `<${tag}${i > 0 ? ' class="number"' : ''}>${cell}</${tag}>`).join('')}</tr>`;
+  const body = rows.map((cells) => row('td', cells)).join('\n');
+  return `<table><thead>${row('th', headings)}</thead><tbody>\n${body}\n</tbody></table>`;
 }

@@ -1,4 +1,4 @@
-import { confidences } from '../recognition/decision.js';
+import { confidences } from '../identification/decision.js';
 
 /** Decides whose a voice is, expecting those who have already spoken more than the others. */
 export class Attendance {

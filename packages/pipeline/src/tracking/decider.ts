@@ -1,5 +1,5 @@
+import type { Turn } from '../core/timeline.js';
 import type { Step } from './steps.js';
-import type { Turn } from './timeline.js';
 
 /** Gives steps their speakers, in order and once only. */
 export interface Decider {

@@ -1,12 +1,12 @@
 import { WORKING_RATE } from '@whospoke/dsp';
-import { WhospokeError } from '../errors.js';
+import { checkWhole } from '../core/checks.js';
+import type { Timeline, Turn } from '../core/timeline.js';
+import type { Roster } from '../identification/roster.js';
 import { DEFAULT_METHOD, loadMethod } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
-import type { Roster } from '../recognition/roster.js';
 import { Diarizer, type EmbeddingMethod, type NumberedSpan } from './diarizer.js';
 import { grouped } from './labels.js';
 import { MAX_SPEAKERS } from './linker.js';
-import type { Timeline, Turn } from './timeline.js';
 import { Tracker } from './tracker.js';
 import { TurnWriter } from './turns.js';
 
@@ -18,13 +18,6 @@ export interface DiarizeOptions {
   /** People whose voices get their names. */
   readonly roster?: Roster;
   readonly minConfidence?: number;
-}
-
-function checkCount(count: number = 1): void {
-  if (!Number.isInteger(count) || count < 1 || count > MAX_SPEAKERS) {
-    const message = `The number of speakers must be a whole number from 1 to ${MAX_SPEAKERS}.`;
-    throw new WhospokeError('invalid-argument', message);
-  }
 }
 
 /** The name that a tracker gave to the middle of each span. */
@@ -61,7 +54,7 @@ export async function diarizeAudio(
   chunks: AsyncIterable<Float32Array> | Iterable<Float32Array>,
   { count, method, roster, minConfidence }: DiarizeOptions = {},
 ): Promise<Timeline> {
-  checkCount(count);
+  checkWhole('The number of speakers', count, 1, MAX_SPEAKERS);
   const embedding = method?.embedder ? method : await loadMethod(DEFAULT_METHOD);
   const diarizer = new Diarizer(embedding as EmbeddingMethod, count);
   const tracker = roster && new Tracker(roster, { minConfidence });

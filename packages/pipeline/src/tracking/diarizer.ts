@@ -1,10 +1,10 @@
+import type { Span } from '../core/timeline.js';
 import type { Embedder, Method } from '../methods/method.js';
 import { grouped } from './labels.js';
 import { Linker } from './linker.js';
 import { PassageCutter } from './passage-cutter.js';
 import { Passage } from './passage.js';
-import { StepCutter, secondsIn, speechIn, type Step } from './steps.js';
-import type { Span } from './timeline.js';
+import { StepCutter, secondsIn, joinedSpeech, type Step } from './steps.js';
 
 export type EmbeddingMethod = Method & Required<Pick<Method, 'embedder'>>;
 
@@ -42,10 +42,10 @@ export class Diarizer {
   }
 
   private study(steps: readonly Step[]): void {
-    const embed = (this.embed ??= this.method.embedder(speechIn(steps)));
+    const embed = (this.embed ??= this.method.embedder(joinedSpeech(steps)));
     const voices = new Passage(steps, this.method).voices(this.count);
     const numbers = grouped(steps, voices).map((voice) =>
-      this.linker.add(embed(speechIn(voice)), secondsIn(voice)),
+      this.linker.add(embed(joinedSpeech(voice)), secondsIn(voice)),
     );
     steps.forEach(({ start, end }, step) =>
       this.spans.push({ start, end, number: numbers[voices[step]] }),

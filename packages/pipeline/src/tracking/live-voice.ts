@@ -1,6 +1,6 @@
 import type { Scorer, Tally } from '../methods/method.js';
 import type { Attendance } from './attendance.js';
-import { secondsIn, speechIn, type Step } from './steps.js';
+import { secondsIn, joinedSpeech, type Step } from './steps.js';
 
 /** A voice is first judged on this much speech, */
 const FIRST_REVIEW_SECONDS = 0.4;
@@ -40,7 +40,7 @@ export class LiveVoice {
       this.tally = this.scorer.tally();
       this.talliedSeconds = 0;
     }
-    this.tally.add(speechIn(this.waiting));
+    this.tally.add(joinedSpeech(this.waiting));
     this.talliedSeconds += secondsIn(this.waiting);
     this.waiting = [];
     const { logRatios } = this.tally.scores();

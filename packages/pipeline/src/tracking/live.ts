@@ -1,4 +1,5 @@
-import type { Roster } from '../recognition/roster.js';
+import type { Turn } from '../core/timeline.js';
+import type { Roster } from '../identification/roster.js';
 import { Attendance } from './attendance.js';
 import { Chain, type Run } from './chain.js';
 import type { Decider } from './decider.js';
@@ -6,7 +7,6 @@ import { Jitter } from './jitter.js';
 import { LiveVoice } from './live-voice.js';
 import type { TrackOptions } from './options.js';
 import type { Step } from './steps.js';
-import type { Turn } from './timeline.js';
 
 /** In jitters, for steps of 1 s. Shorter steps jitter more, by the root of their rate. */
 const INERTIA = 0.55;

@@ -1,5 +1,6 @@
 import { rowOf, zeros } from '@whospoke/models';
-import type { Roster } from '../recognition/roster.js';
+import type { Turn } from '../core/timeline.js';
+import type { Roster } from '../identification/roster.js';
 import { Attendance } from './attendance.js';
 import { decode } from './chain.js';
 import type { Decider } from './decider.js';
@@ -8,8 +9,7 @@ import { grouped } from './labels.js';
 import type { TrackOptions } from './options.js';
 import { PassageCutter } from './passage-cutter.js';
 import { FIRST_INERTIA, Passage } from './passage.js';
-import { speechIn, type Step } from './steps.js';
-import type { Turn } from './timeline.js';
+import { joinedSpeech, type Step } from './steps.js';
 
 /** Higher than for a first guess, as models pooled by name are worth trusting for longer. */
 const INERTIA = 0.32;
@@ -68,7 +68,7 @@ export class LookAheadDecider implements Decider {
     const voiceOf = passage.voices();
     const ratios = grouped(passage.steps, voiceOf).map((voice) => {
       const tally = scorer.tally();
-      tally.add(speechIn(voice));
+      tally.add(joinedSpeech(voice));
       return tally.scores().logRatios;
     });
     // Twice over, so that early voices too profit from who turns out to be present.

@@ -1,5 +1,5 @@
-import { WhospokeError } from '../errors.js';
-import { DEFAULT_MIN_CONFIDENCE } from '../recognition/decision.js';
+import { checkRange } from '../core/checks.js';
+import { DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
 
 export const DEFAULT_DELAY_SECONDS = 1;
 export const MIN_DELAY_SECONDS = 0.3;
@@ -23,11 +23,6 @@ export function trackSettings({
   delaySeconds = DEFAULT_DELAY_SECONDS,
   minConfidence = DEFAULT_MIN_CONFIDENCE,
 }: TrackOptions): Required<TrackOptions> {
-  if (!(delaySeconds >= MIN_DELAY_SECONDS && delaySeconds <= MAX_DELAY_SECONDS)) {
-    throw new WhospokeError(
-      'invalid-argument',
-      `The delay must be from ${MIN_DELAY_SECONDS} to ${MAX_DELAY_SECONDS} seconds.`,
-    );
-  }
+  checkRange('The delay in seconds', delaySeconds, MIN_DELAY_SECONDS, MAX_DELAY_SECONDS);
   return { closedSet, live, delaySeconds, minConfidence };
 }

@@ -1,8 +1,8 @@
-import { rowRange, type Stage } from '@whospoke/dsp';
-import { stackRows, type Matrix } from '@whospoke/models';
+import type { Stage } from '@whospoke/dsp';
+import { sliceRows, stackRows, type Matrix } from '@whospoke/models';
+import type { Span } from '../core/timeline.js';
 import { speechOf } from '../methods/frames.js';
 import type { Frames, Method } from '../methods/method.js';
-import type { Span } from './timeline.js';
 
 const STEP_SECONDS = 0.1;
 /** A gap this long may well be a change of speaker. */
@@ -24,7 +24,7 @@ export const secondsIn = (steps: readonly Step[]): number =>
   steps.reduce((sum, { seconds }) => sum + seconds, 0);
 
 /** The speech of one or more steps, joined. */
-export const speechIn = (steps: readonly Step[]): Matrix =>
+export const joinedSpeech = (steps: readonly Step[]): Matrix =>
   stackRows(steps.map(({ speech }) => speech));
 
 /** Samples to steps, on a fixed grid of frames. A stretch without speech has no step. */
@@ -65,7 +65,7 @@ export class StepCutter implements Stage<Float32Array, Step[]> {
     for (let from = 0; from < isSpeech.length;) {
       const to = Math.min(isSpeech.length, from + this.framesPerStep - this.flags.length);
       const flags = isSpeech.subarray(from, to);
-      this.parts.push(speechOf({ features: rowRange(features, from, to), isSpeech: flags }));
+      this.parts.push(speechOf({ features: sliceRows(features, from, to), isSpeech: flags }));
       for (const flag of flags) this.flags.push(flag);
       if (this.flags.length === this.framesPerStep) steps.push(...this.cut());
       from = to;

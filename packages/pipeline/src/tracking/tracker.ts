@@ -1,11 +1,11 @@
 import { WORKING_RATE, type Stage } from '@whospoke/dsp';
-import type { Roster } from '../recognition/roster.js';
+import type { Timeline, TrackEvent } from '../core/timeline.js';
+import type { Roster } from '../identification/roster.js';
 import type { Decider } from './decider.js';
 import { LiveDecider, liveStepSeconds } from './live.js';
 import { LookAheadDecider } from './look-ahead.js';
 import { trackSettings, type TrackOptions } from './options.js';
 import { StepCutter, type Step } from './steps.js';
-import type { Timeline, TrackEvent } from './timeline.js';
 import { TurnWriter } from './turns.js';
 
 // Decisions are made at multiples of this many samples, so chunk sizes cannot matter.

@@ -1,4 +1,10 @@
-import { rounded, timelineOf, type Timeline, type TrackEvent, type Turn } from './timeline.js';
+import {
+  rounded,
+  timelineOf,
+  type Timeline,
+  type TrackEvent,
+  type Turn,
+} from '../core/timeline.js';
 
 /** A shorter pause belongs to the turn around it. */
 const SILENCE_SECONDS = 0.7;

@@ -1,13 +1,13 @@
-import { beforeAll, describe, expect, it } from 'vitest';
 import { Random, sliceRows, stackRows } from '@whospoke/models';
 import {
   loadMethod,
   Recognizer,
   WORKING_RATE,
-  type HcGmmModel,
   type MethodName,
   type MethodSettings,
 } from '@whospoke/pipeline';
+import { type HcGmmModel } from '@whospoke/pipeline/training';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { speechOf } from '../../src/methods/frames.js';
 import { audioOf, clip, joined, take, VOICES } from '../recognition/voices.js';
 

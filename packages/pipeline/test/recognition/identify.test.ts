@@ -1,5 +1,3 @@
-import fc from 'fast-check';
-import { beforeAll, describe, expect, it } from 'vitest';
 import {
   METHOD_NAMES,
   MemoryStore,
@@ -8,7 +6,9 @@ import {
   WhospokeError,
   encodeWav,
 } from '@whospoke/pipeline';
-import { confidences } from '../../src/recognition/decision.js';
+import fc from 'fast-check';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { confidences } from '../../src/identification/decision.js';
 import { VOICES, clip, collect, joined, part, silence, take, watchedMethod } from './voices.js';
 
 const recognizer = new Recognizer();

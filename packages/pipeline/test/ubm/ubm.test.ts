@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
+import { Random } from '@whospoke/models';
+import { Recognizer, WORKING_RATE, loadAudio, loadMethod } from '@whospoke/pipeline';
+import { speechOf } from '@whospoke/pipeline/training';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Random } from '@whospoke/models';
-import { Recognizer, WORKING_RATE, loadAudio, loadMethod, speechOf } from '@whospoke/pipeline';
 import { VOICES, audioOf, clip, joined, part, silence, take } from '../recognition/voices.js';
 
 const method = await loadMethod('ubm');

@@ -1,9 +1,9 @@
 import type { Turn } from '@whospoke/pipeline';
-import { clockTime } from '@whospoke/pipeline/formats';
+import { counted, clockTime } from '@whospoke/pipeline/formats';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { DrawnTimeline, Enrollment, SpeakerSummary } from '../api.js';
-import { Notice, plural } from '../ui/feedback.js';
+import { Notice } from '../ui/feedback.js';
 import { Icon } from '../ui/icon.js';
 import { EnrollmentNotices } from '../voices/enrollment-notices.js';
 import { TalkTime, WaveformChart } from './charts.js';
@@ -51,7 +51,7 @@ export function Findings({ file, timeline, enrolled, onEnrolled }: Props): VNode
               : `${clockTime(player.position, 0)} / ${clockTime(duration, 0)}`}
           </span>
           <span class="muted fine">
-            {plural(speakers.length, 'voice')} · {plural(turns.length, 'turn')}
+            {counted(speakers.length, 'voice')} · {counted(turns.length, 'turn')}
           </span>
         </div>
         <WaveformChart timeline={timeline}>

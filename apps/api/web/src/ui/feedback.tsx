@@ -33,6 +33,3 @@ export function LevelMeter({ level }: { level: number }): VNode {
     </div>
   );
 }
-
-export const plural = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? '' : 's'}`;

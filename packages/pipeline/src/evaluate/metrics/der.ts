@@ -1,6 +1,6 @@
 import { munkres } from 'munkres';
-import { WhospokeError } from '../../errors.js';
-import type { Span, Turn } from '../../tracking/timeline.js';
+import { WhospokeError } from '../../core/errors.js';
+import type { Span, Turn } from '../../core/timeline.js';
 import { EVALUATION_LIMITS } from '../limits.js';
 
 /** Which stretches count, by how many people the reference has speaking. */

@@ -1,4 +1,4 @@
-import { WhospokeError } from '../../errors.js';
+import { WhospokeError } from '../../core/errors.js';
 import { countUntil, errorRates, sorted, type ErrorRates, type TrialValues } from './sorted.js';
 
 /** Kaldi's and VoxSRC's. */

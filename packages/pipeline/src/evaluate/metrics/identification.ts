@@ -1,4 +1,4 @@
-import { groupBy } from '../../corpus/entry.js';
+import { groupBy } from '../../core/group-by.js';
 
 /** Standard deviations on each side of a 95% interval. */
 const Z = 1.959964;
@@ -70,7 +70,7 @@ function verdictOf({ speaker, scores }: TestClip): Verdict {
  */
 export function measureAccuracy(clips: readonly TestClip[]): Accuracy {
   const verdicts = clips.map(verdictOf);
-  const groups = [...groupBy(verdicts, ({ speaker }) => String(speaker)).values()];
+  const groups = [...groupBy(verdicts, ({ speaker }) => speaker).values()];
   const correct = countCorrect(verdicts);
   const accuracy = correct / clips.length;
   const spread = accuracy * (1 - accuracy);

@@ -1,5 +1,5 @@
 import { seriesColor } from '../../charts/colors.js';
-import { escapeHtml } from '../../formats/escape.js';
+import { escapeHtml } from '../../text/escape.js';
 import type { IdentificationFigures } from '../metrics/identification.js';
 import type { Figure } from './figures.js';
 

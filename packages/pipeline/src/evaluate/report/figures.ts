@@ -1,5 +1,5 @@
 import { seriesColor } from '../../charts/colors.js';
-import { percent } from '../../formats/text.js';
+import { percent } from '../../text/numbers.js';
 import type { CorpusFigures } from '../corpus.js';
 import type { RecordingError } from '../diarization.js';
 import type { TrialEvaluation } from '../trials.js';

@@ -1,6 +1,6 @@
 import { seriesColor } from '../../charts/colors.js';
-import { escapeHtml } from '../../formats/escape.js';
-import { htmlPage } from '../../formats/page.js';
+import { escapeHtml } from '../../text/escape.js';
+import { tableHtml, htmlPage } from '../../text/page.js';
 import { failureText } from '../failure.js';
 import { confusionFigure } from './confusion-matrix.js';
 import {
@@ -48,14 +48,11 @@ const noteHtml = (note?: string): string =>
 const cards = (sections: readonly string[]): string =>
   `<div class="cards">\n${sections.join('\n')}\n</div>`;
 
-function tableHtml({ rows: [headings, ...rows], note }: Table): string {
-  const rowHtml = (cells: readonly string[], tag: string): string =>
-    `<tr>${cells.map((cell, i) => `<${tag}${i > 0 ? ' class="number"' : ''}>${escapeHtml(cell)}</${tag}>`).join('')}</tr>`;
-  const body = rows.map((row) => rowHtml(row, 'td')).join('\n');
-  return `<section><table><thead>${rowHtml(headings, 'th')}</thead><tbody>${body}</tbody></table>${noteHtml(note)}</section>`;
+function tableCard({ rows, note }: Table): string {
+  return `<section>${tableHtml(rows.map((cells) => cells.map(escapeHtml)))}${noteHtml(note)}</section>`;
 }
 
-function figureHtml({ title, svg, legend = [], note }: Figure): string {
+function figureCard({ title, svg, legend = [], note }: Figure): string {
   const keys = legend.map(
     ([label, color]) =>
       `<span class="key"><i style="background:${color}"></i>${escapeHtml(label)}</span>`,
@@ -73,11 +70,11 @@ export function htmlReport(evaluation: Evaluation, title: string): string {
   );
   const body = [
     noteHtml(headline),
-    cards([tableHtml(main)]),
+    cards([tableCard(main)]),
     cards([
-      ...others.map(tableHtml),
-      ...figuresOf(evaluation).map(figureHtml),
-      ...details.map(tableHtml),
+      ...others.map(tableCard),
+      ...figuresOf(evaluation).map(figureCard),
+      ...details.map(tableCard),
     ]),
     ...(leftOut.length > 0
       ? [`<section><h2>Left out</h2><ul>${leftOut.join('')}</ul></section>`]

@@ -1,4 +1,4 @@
-import { escapeHtml } from '../../formats/escape.js';
+import { escapeHtml } from '../../text/escape.js';
 
 const WIDTH = 520;
 const HEIGHT = 330;

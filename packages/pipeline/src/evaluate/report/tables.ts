@@ -1,4 +1,4 @@
-import { percent } from '../../formats/text.js';
+import { percent } from '../../text/numbers.js';
 import type { ClipSource } from '../bench.js';
 import type { CorpusEvaluation, CorpusFigures } from '../corpus.js';
 import type { DiarizationEvaluation } from '../diarization.js';

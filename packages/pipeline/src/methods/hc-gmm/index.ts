@@ -1,7 +1,7 @@
 import { trainHcGmm, type Criterion, type Gmm, type TraceStep } from '@whospoke/models';
+import { checkChoice } from '../../core/checks.js';
 import type { Method } from '../method.js';
 import type { PaperModel } from '../paper/method.js';
-import { checkChoice } from '../paper/settings.js';
 import { mixtureMethod, type MixtureSettings } from '../paper/mixture-method.js';
 
 export interface HcGmmSettings extends MixtureSettings {
@@ -23,7 +23,7 @@ export function hcGmmMethod({
   covariance = 'diagonal',
   criterion = 'bic',
 }: HcGmmSettings = {}): Promise<Method<HcGmmModel>> {
-  checkChoice('criterion', criterion, ['bic', 'paper']);
+  checkChoice('The criterion', criterion, ['bic', 'paper']);
   const settings = { components, covariance, criterion };
   return mixtureMethod('hc-gmm', settings, (speech, options) => {
     const { gmm, trace } = trainHcGmm(speech, { ...options, criterion, maxClusters: components });

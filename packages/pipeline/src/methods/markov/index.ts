@@ -1,9 +1,9 @@
 import { MARKOV_FEATURES } from '@whospoke/dsp';
 import { trainGmm, type Gmm, type MarkovChain } from '@whospoke/models';
+import { checkWhole } from '../../core/checks.js';
 import type { Method } from '../method.js';
 import type { PaperModel } from '../paper/method.js';
 import { mixtureMethod } from '../paper/mixture-method.js';
-import { checkSize } from '../paper/settings.js';
 import { chainOf, trainShared, type MarkovShared } from './codebook.js';
 import { markovScorer } from './scorer.js';
 
@@ -27,7 +27,7 @@ const COMPONENTS = 16;
 export async function markovMethod({ codebookSize = 256 }: MarkovSettings = {}): Promise<
   Method<MarkovFit & PaperModel, MarkovShared>
 > {
-  checkSize('codebook size', codebookSize, 2, MAX_CODEBOOK_SIZE);
+  checkWhole('The codebook size', codebookSize, 2, MAX_CODEBOOK_SIZE);
   const mixtures = await mixtureMethod<MarkovFit, MarkovShared>(
     'markov',
     { components: COMPONENTS, covariance: 'diagonal' },

@@ -1,6 +1,6 @@
-import { SpeechMfcc, speechMfcc, type MfccSettings, type Stage } from '@whospoke/dsp';
+import { SpeechMfcc, type MfccSettings, type Stage } from '@whospoke/dsp';
 import { stackRows, zeros, type Matrix } from '@whospoke/models';
-import { speechOf } from '../frames.js';
+import { speechIn } from '../frames.js';
 import type { Frames, Recordings } from '../method.js';
 
 /** A paper's MFCCs, less c0: it holds only loudness, which depends on the microphone's gain. */
@@ -13,10 +13,8 @@ export function listen(settings: MfccSettings): Stage<Float32Array, Frames> {
 }
 
 /** The speech frames of one or more recordings, joined. */
-export function speechIn(recordings: Recordings, settings: MfccSettings): Matrix {
-  return stackRows(
-    recordings.map((samples) => speechOf(withoutLoudness(speechMfcc(samples, settings)))),
-  );
+export function speechInAll(recordings: Recordings, settings: MfccSettings): Matrix {
+  return stackRows(recordings.map((samples) => speechIn(samples, listen(settings))));
 }
 
 function withoutLoudness({ features: { rows, columns, data }, isSpeech }: Frames): Frames {

@@ -1,12 +1,12 @@
 import { hopSeconds, type MfccSettings } from '@whospoke/dsp';
 import type { Matrix } from '@whospoke/models';
-import { WhospokeError } from '../../errors.js';
+import { WhospokeError } from '../../core/errors.js';
 import type { Method } from '../method.js';
 import { BACKGROUND_ID } from './background.js';
 import { neutralScore, type Profile } from './calibration.js';
 import calibration from './calibration.json' with { type: 'json' };
-import { listen, speechIn } from './features.js';
-import { PaperTally, type Comparison } from './scorer.js';
+import { listen, speechInAll } from './features.js';
+import { PaperTally, type Comparison } from './tally.js';
 import { TextureMeter } from './texture.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
@@ -40,7 +40,7 @@ export function paperMethod<Fitted, Shared>(
     listen: () => listen(features),
 
     train(recordings, shared) {
-      const speech = speechIn(recordings, features);
+      const speech = speechInAll(recordings, features);
       if (speech.rows === 0) {
         throw new WhospokeError(
           'too-little-speech',

@@ -6,11 +6,11 @@ import {
   type Gmm,
   type Matrix,
 } from '@whospoke/models';
+import { checkChoice, checkWhole } from '../../core/checks.js';
 import type { Method } from '../method.js';
 import { backgroundMixture } from './background.js';
 import { paperMethod, type PaperModel } from './method.js';
-import type { Comparison } from './scorer.js';
-import { checkChoice, checkSize } from './settings.js';
+import type { Comparison } from './tally.js';
 
 export interface MixtureSettings {
   /** `diagonal` by default. */
@@ -38,8 +38,8 @@ export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }, Shared
   fit: (speech: Matrix, options: EmOptions<Gmm>, shared: Shared) => Fitted,
   features: MfccSettings = HC_GMM_FEATURES,
 ): Promise<Method<Fitted & PaperModel, Shared>> {
-  checkSize('number of components', settings.components, 1, MAX_COMPONENTS);
-  checkChoice('covariance', settings.covariance, Object.keys(VARIANCE_FLOORS));
+  checkWhole('The number of components', settings.components, 1, MAX_COMPONENTS);
+  checkChoice('The covariance', settings.covariance, Object.keys(VARIANCE_FLOORS));
   const options = {
     covariance: settings.covariance === 'full' ? await loadFullCovariance() : undefined,
     varianceFloor: VARIANCE_FLOORS[settings.covariance],

@@ -1,6 +1,6 @@
 import type { Compensation, QuantizedVector, UniversalModel } from '@whospoke/models';
-import { WhospokeError } from '../../errors.js';
-import { fromBytes, toBytes } from '../../store/cbor.js';
+import { fromBytes, toBytes } from '../../core/cbor.js';
+import { WhospokeError } from '../../core/errors.js';
 import type { Bandwidth } from './bands.js';
 import type { Calibration } from './calibration.js';
 import type { VoiceModel } from './voice-gate.js';

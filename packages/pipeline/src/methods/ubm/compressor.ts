@@ -1,5 +1,5 @@
-import { joinRows, rowRange, takeEighthRoots, type Matrix, type Stage } from '@whospoke/dsp';
-import { zeros } from '@whospoke/models';
+import { takeEighthRoots, type Stage } from '@whospoke/dsp';
+import { sliceRows, stackRows, zeros, type Matrix } from '@whospoke/models';
 import { BANDS, EMPHASIS, FRAME_SECONDS } from './bands.js';
 
 const LOOK_AHEAD_FRAMES = Math.round(0.1 / FRAME_SECONDS);
@@ -22,7 +22,7 @@ export class Compressor implements Stage<Matrix, Matrix> {
   private peak = LEAST_PEAK;
 
   push(powers: Matrix): Matrix {
-    const waiting = joinRows([this.held, powers]);
+    const waiting = stackRows([this.held, powers]);
     const gains = new Float32Array(Math.max(0, waiting.rows - LOOK_AHEAD_FRAMES));
     for (let row = this.held.rows; row < waiting.rows; row++) {
       this.hear(waiting, row);
@@ -48,9 +48,9 @@ export class Compressor implements Stage<Matrix, Matrix> {
 
   /** Compresses the rows that have a gain, and holds the rest. */
   private release(waiting: Matrix, gains: Float32Array): Matrix {
-    const roots = rowRange(waiting, 0, gains.length);
+    const roots = sliceRows(waiting, 0, gains.length);
     takeEighthRoots(roots, EMPHASIS, gains);
-    this.held = rowRange(waiting, roots.rows);
+    this.held = sliceRows(waiting, roots.rows, waiting.rows);
     return roots;
   }
 }

@@ -1,48 +1,21 @@
-import {
-  Deltas,
-  FlagAligner,
-  MelSpectrogram,
-  SpeechDetector,
-  type Matrix,
-  type Stage,
-} from '@whospoke/dsp';
+import { Deltas, MelSpectrogram, Pipe, SpeechFlagger, joinFrames, type Stage } from '@whospoke/dsp';
+import { stackRows, type Matrix } from '@whospoke/models';
 import type { Frames } from '../method.js';
-import { CENTERS_HZ, FRAME_SECONDS, SPECTRUM } from './bands.js';
+import { SPECTRUM } from './bands.js';
 import { Compressor } from './compressor.js';
 import type { VoiceDetector } from './voice-gate.js';
 
 /** Band powers to features: each band's root, then each root's slope. Any clear sound is flagged. */
-export class BandFeatures implements Stage<Matrix, Frames> {
-  private readonly compressor = new Compressor();
-  private readonly deltas = new Deltas(SPECTRUM.bands);
-  private readonly detector = new SpeechDetector(CENTERS_HZ, FRAME_SECONDS);
-  private readonly aligner = new FlagAligner();
-
-  push(powers: Matrix): Frames {
-    const features = this.deltas.push(this.compressor.push(powers));
-    return this.aligner.align([features], [this.detector.push(powers)]);
-  }
-
-  /** Takes the last powers too. */
-  finish(powers: Matrix = NO_POWERS): Frames {
-    const { compressor, deltas, detector } = this;
-    const roots = [compressor.push(powers), compressor.finish()];
-    return this.aligner.align(
-      [...roots.map((rows) => deltas.push(rows)), deltas.finish()],
-      [detector.push(powers), detector.finish()],
-    );
-  }
+export function bandFeatures(): Stage<Matrix, Frames> {
+  return new SpeechFlagger(
+    SPECTRUM,
+    new Pipe(new Compressor(), new Deltas(SPECTRUM.bands), stackRows),
+  );
 }
-
-const NO_POWERS: Matrix = { rows: 0, columns: SPECTRUM.bands, data: new Float32Array(0) };
 
 /** Samples to features, with only voices flagged. */
 export function frontEnd(voices: VoiceDetector): Stage<Float32Array, Frames> {
-  const spectrogram = new MelSpectrogram(SPECTRUM);
-  const features = new BandFeatures();
+  const sounds = new Pipe(new MelSpectrogram(SPECTRUM), bandFeatures(), joinFrames);
   const gate = voices.gate();
-  return {
-    push: (samples) => gate(features.push(spectrogram.push(samples))),
-    finish: () => gate(features.finish(spectrogram.finish())),
-  };
+  return { push: (samples) => gate(sounds.push(samples)), finish: () => gate(sounds.finish()) };
 }

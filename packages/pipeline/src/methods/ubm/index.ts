@@ -1,6 +1,5 @@
-import { stackRows } from '@whospoke/models';
-import { WhospokeError } from '../../errors.js';
-import { speechOf } from '../frames.js';
+import { WhospokeError } from '../../core/errors.js';
+import { speechIn } from '../frames.js';
 import type { Method } from '../method.js';
 import { decodeBackground, shippedBackground } from './background.js';
 import { BandwidthMeter, FRAME_SECONDS, type Bandwidth } from './bands.js';
@@ -36,8 +35,7 @@ export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmM
     train(recordings) {
       const hearings = startHearings(printer);
       for (const samples of recordings) {
-        const listener = frontEnd(voices);
-        const speech = stackRows([listener.push(samples), listener.finish()].map(speechOf));
+        const speech = speechIn(samples, frontEnd(voices));
         hearings.narrow.add(speech);
         if (new BandwidthMeter().add(speech).bandwidth === 'wide') hearings.wide.add(speech);
       }

@@ -1,4 +1,4 @@
-import type { WhospokeError } from '../../errors.js';
+import type { WhospokeError } from '../../core/errors.js';
 import type { ColumnTypes, Database } from './schema.js';
 
 /** What SQLite and PostgreSQL do differently. */

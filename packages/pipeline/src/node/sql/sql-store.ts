@@ -1,4 +1,4 @@
-import { WhospokeError } from '../../errors.js';
+import { WhospokeError } from '../../core/errors.js';
 import { storeDamaged, storeNotFound } from '../../store/faults.js';
 import { MemoryTables } from '../../store/memory-tables.js';
 import { Store } from '../../store/store.js';

@@ -1,4 +1,4 @@
-import { sql, type Expression } from 'kysely';
+import { CompiledQuery, sql, type Expression } from 'kysely';
 import { storeDamaged } from '../../store/faults.js';
 import type { ModelRow, Recording, RecordingRow, SpeakerRow, Tables } from '../../store/tables.js';
 import type { Engine } from './engine.js';
@@ -11,6 +11,9 @@ const RECORDING_INFO = [
   'added_at as addedAt',
 ] as const;
 
+/** Every call of a recognizer runs this, so it is compiled once. */
+const REVISION_QUERY = CompiledQuery.raw('select revision from whospoke_store');
+
 const idOf = (name: string): Expression<number> =>
   sql`(select id from whospoke_speakers where name = ${name})`;
 
@@ -21,8 +24,9 @@ export class SqlTables implements Tables {
   ) {}
 
   async revision(): Promise<number> {
-    const query = this.db.selectFrom('whospoke_store').select('revision');
-    return (await query.executeTakeFirstOrThrow(() => storeDamaged())).revision;
+    const [row] = (await this.db.executeQuery<{ revision: number }>(REVISION_QUERY)).rows;
+    if (!row) throw storeDamaged();
+    return row.revision;
   }
 
   async advanceRevision(): Promise<void> {

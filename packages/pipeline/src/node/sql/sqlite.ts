@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
-import { WhospokeError, describeError } from '../../errors.js';
+import { WhospokeError, describeError } from '../../core/errors.js';
 import { storeNotFound } from '../../store/faults.js';
 import type { Store } from '../../store/store.js';
 import { requirePeer } from '../peers.js';
