@@ -45,6 +45,7 @@ export default tseslint.config(
   {
     plugins: { '@nx': nx },
     rules: {
+      curly: ['error', 'multi-line'],
       '@nx/enforce-module-boundaries': [
         'error',
         {

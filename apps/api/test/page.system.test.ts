@@ -145,8 +145,9 @@ test('on a phone, a profile is made from dropped files, renamed, trimmed and era
   }));
   const dataTransfer = await page.evaluateHandle((files) => {
     const transfer = new DataTransfer();
-    for (const { name, bytes } of files)
+    for (const { name, bytes } of files) {
       transfer.items.add(new File([new Uint8Array(bytes)], name));
+    }
     return transfer;
   }, files);
   await page.getByText('Or drop recordings here').dispatchEvent('drop', { dataTransfer });

@@ -40,8 +40,9 @@ export async function checkOutputs(
     if (isAudioName(path)) throw refusal(path, 'that is the name of an audio file');
     const [file, folder] = await Promise.allSettled([stat(path), stat(dirname(path))]);
     if (folder.status === 'rejected') throw refusal(path, 'its folder does not exist');
-    if (file.status === 'fulfilled' && file.value.isDirectory())
+    if (file.status === 'fulfilled' && file.value.isDirectory()) {
       throw refusal(path, 'it is a folder');
+    }
   }
 }
 

@@ -30,8 +30,9 @@ it('enrols a folder per speaker, and changes nothing when run again', () => {
 it('passes over desktop litter, and finds upper-case extensions at any depth', () => {
   copy(demo('voices/slt/1.opus'), 'litter/Zoe\u0308 slt/TAKE 1.OPUS');
   copy(demo('voices/slt/2.opus'), 'litter/Zoe\u0308 slt/older/take 2.Ogg');
-  for (const name of ['.DS_Store', '._TAKE 1.OPUS', 'Thumbs.db'])
+  for (const name of ['.DS_Store', '._TAKE 1.OPUS', 'Thumbs.db']) {
     save(`litter/Zoe\u0308 slt/${name}`, 'x');
+  }
   ok('enroll', 'litter', '--db', 'litter.db');
   expect(speakersIn('litter.db')).toMatchObject([{ speaker: 'Zo\u00eb slt', recordings: 2 }]);
 });

@@ -44,8 +44,9 @@ describe('evaluate on a corpus', () => {
       ['awb', 'slt'],
       ['slt', 'awb'],
     ]) {
-      for (const take of [1, 2])
+      for (const take of [1, 2]) {
         copy(demo(`voices/${name}/${take}.opus`), `swapped/${name}/first/${take}.opus`);
+      }
       copy(clip(other), `swapped/${name}/second/1.opus`);
     }
     const [{ identification, bySource, openSet }] = evaluate(

@@ -4,8 +4,9 @@
 export function slopes(input: usize, rows: usize, columns: usize, out: usize): void {
   const bytes = columns * 4;
   for (let row: usize = 0; row < rows; row++, input += bytes, out += 2 * bytes) {
-    for (let i: usize = 0; i < bytes; i += 16)
+    for (let i: usize = 0; i < bytes; i += 16) {
       v128.store(out + i, v128.load(input + 2 * bytes + i));
+    }
     for (let i: usize = 0; i < bytes; i += 16) {
       const at = input + i;
       const near = f32x4.sub(v128.load(at + 3 * bytes), v128.load(at + bytes));

@@ -7,8 +7,9 @@ export function checkCount(name: string, value: number): void {
 }
 
 export function checkPositive(name: string, value: number): void {
-  if (!(value > 0 && value < Infinity))
+  if (!(value > 0 && value < Infinity)) {
     throw new RangeError(`${name} must be above 0, not ${value}.`);
+  }
 }
 
 /** The moments of frames that are fit to train on. Any others are refused. */

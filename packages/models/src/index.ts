@@ -1,13 +1,30 @@
-export * from './adaptation/index.js';
+export { Compensator, type Compensation, type Probe } from './adaptation/compensation.js';
+export { trainCompensation, type CompensationOptions } from './adaptation/train-compensation.js';
+export { trainUniversalModel, type UniversalOptions } from './adaptation/train-universal.js';
+export { Adapter, type UniversalModel } from './adaptation/universal.js';
 export { Quantizer, trainCodebook, type CodebookOptions } from './codebook.js';
 export { loadFullCovariance, type CovarianceForm } from './gmm/covariance.js';
 export type { EmOptions, GmmFit } from './gmm/em.js';
 export type { DiagonalGmm, FullGmm, Gmm } from './gmm/gmm.js';
+export {
+  trainHcGmm,
+  type Criterion,
+  type HcGmmFit,
+  type HcGmmOptions,
+  type TraceStep,
+} from './gmm/hierarchical.js';
 export { Mixture, MixtureSet, type StatisticsOptions } from './gmm/mixture.js';
 export { mergeStatistics, type GmmStatistics } from './gmm/statistics.js';
 export { refineGmm, trainGmm, type GmmOptions } from './gmm/train.js';
 export { kernelMemoryBytes } from './kernel/memory.js';
 export { multiply, PreparedMatrix, type ProductOptions } from './kernel/product.js';
+export { quantize, QuantizedRows, type QuantizedVector } from './kernel/quantized.js';
+export {
+  chainLogLikelihood,
+  trainMarkovChain,
+  type MarkovChain,
+  type MarkovChainOptions,
+} from './markov-chain.js';
 export {
   columnMoments,
   rowOf,
@@ -20,17 +37,4 @@ export {
   type Moments,
 } from './matrix.js';
 export { Random, subsample } from './random.js';
-export {
-  trainHcGmm,
-  type Criterion,
-  type HcGmmFit,
-  type HcGmmOptions,
-  type TraceStep,
-} from './gmm/hierarchical.js';
-export {
-  chainLogLikelihood,
-  trainMarkovChain,
-  type MarkovChain,
-  type MarkovChainOptions,
-} from './markov-chain.js';
-export { quantize, QuantizedRows, type QuantizedVector } from './kernel/quantized.js';
+export { addTo, dot, normalize, scale } from './vectors.js';

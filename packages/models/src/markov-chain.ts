@@ -95,6 +95,7 @@ function logTransition(chain: MarkovChain, from: number, to: number): number {
 }
 
 function checkState(state: number, states: number): void {
-  if (!(state >= 0 && state < states))
+  if (!(state >= 0 && state < states)) {
     throw new RangeError(`No state ${state} in a chain of ${states}.`);
+  }
 }

@@ -150,8 +150,9 @@ test('variances keep to the floor', () => {
   const { frames } = clusters(4, 400, 3, 20, 0);
   const { gmm } = trainGmm(frames, { components: 4, varianceFloor: 0.5 });
   const floors = columnMoments(frames).variance.map((variance) => variance / 2);
-  for (const variances of toRows(gmm.variances))
+  for (const variances of toRows(gmm.variances)) {
     expect(difference(variances, floors)).toBeLessThan(1e-6);
+  }
 });
 
 test('a component that no frame belongs to does no harm', () => {

@@ -51,7 +51,7 @@ async function trainBandwidth(
     console.error(`Calibrating it on fold ${fold + 1} of ${FOLDS}`);
     const heldOut = speakers.filter((_speaker, index) => foldOf(index) === fold);
     const others = await train((index) => foldOf(index) !== fold);
-    examinations.push(examine(heldOut, others, bandwidth, random));
+    examinations.push(...examine(heldOut, others, bandwidth, random));
   }
   const calibration = calibrate(examinations);
   console.log(`${bandwidth} band, held out: % of strangers named / % of enrolled people missed`);

@@ -1,5 +1,6 @@
 import { sliceRows, type Matrix, type Random } from '@whospoke/models';
 import {
+  type Sample,
   Gallery,
   Voiceprinter,
   glimpseInputs,
@@ -8,19 +9,8 @@ import {
   type Trial,
 } from '@whospoke/pipeline/training';
 import type { Example } from '../logistic-regression.js';
-import {
-  chain,
-  faintNoise,
-  microphone,
-  noise,
-  room,
-  telephone,
-  unchanged,
-  type Channel,
-  type ChannelKind,
-} from './channels.js';
-import { framesIn, speechOfPowers, type Speaker } from './corpus.js';
-import { logBetween } from './spectra.js';
+import { framesIn, type Speaker } from './corpus.js';
+import { ROUNDS, hearRound, type Person } from './rounds.js';
 
 /** One clip against a roster. `truth` is its speaker's place there, or −1 for a stranger. */
 export interface Question {
@@ -33,36 +23,12 @@ export interface Examination {
   readonly glimpses: readonly Example[];
 }
 
-/** A set-up that everyone shares, and what else may happen to each clip. */
-type Round = readonly [shared: ChannelKind, perClip: ChannelKind];
-
-/** Strangers who share a poor set-up with the enrolled are the ones most easily taken for them. */
-const ROUNDS: Readonly<Record<Bandwidth, readonly Round[]>> = {
-  wide: [
-    [unchanged, unchanged],
-    [unchanged, unchanged],
-    [unchanged, microphone],
-    [unchanged, room],
-    [unchanged, noise],
-    [microphone, unchanged],
-    [room, unchanged],
-    [faintNoise, unchanged],
-  ],
-  narrow: [
-    [unchanged, telephone],
-    [unchanged, telephone],
-    [unchanged, chain(noise, telephone)],
-    [telephone, unchanged],
-    [chain(room, telephone), unchanged],
-  ],
-};
-
-const ROSTER_SIZES = [1, 2, 3, 5, 10, 20, 50];
-const ENROLLMENT_SECONDS = [7, 60] as const;
-const CLIP_SECONDS = [1.2, 2, 3, 3, 5, 10, 30];
-const LEAST_ENROLLED_SECONDS = 4;
-const LEAST_CLIP_SECONDS = 0.8;
+const ROSTER_SIZES = [1, 2, 3, 5, 10, 20, 30];
+/** Each group draws its own set-ups. With only a few draws, the calibration would follow the seed. */
+const GROUP_SIZE = 35;
+const PASSES = 2;
 const GLIMPSE_FRAMES = framesIn(0.1);
+const STRANGERS_PER_GLIMPSE = 4;
 
 /** Enrols speakers whom `population` has not heard, and tries clips of theirs against each other. */
 export function examine(
@@ -70,67 +36,47 @@ export function examine(
   population: Population,
   bandwidth: Bandwidth,
   random: Random,
-): Examination {
+): Examination[] {
   const printer = new Voiceprinter(population);
+  const count = Math.max(1, Math.floor(speakers.length / GROUP_SIZE));
+  const edge = (group: number): number => Math.floor((group * speakers.length) / count);
+  const groups = Array.from({ length: count }, (_, group) =>
+    speakers.slice(edge(group), edge(group + 1)),
+  );
+  const rounds = Array.from({ length: PASSES }, () => ROUNDS[bandwidth]).flat();
+  return rounds.flatMap((round) =>
+    groups.map((group) => examineGroup(hearRound(group, round, random), printer, random)),
+  );
+}
+
+function examineGroup(
+  people: readonly Person[],
+  printer: Voiceprinter,
+  random: Random,
+): Examination {
+  const sampleOf = (speech: Matrix): Sample => printer.sample(printer.statistics(speech));
+  const gallery = new Gallery(
+    people.map(({ enrollment }) => printer.voiceprint(sampleOf(enrollment))),
+  );
   const questions: Question[] = [];
   const glimpses: Example[] = [];
-  for (const [sharedKind, perClip] of ROUNDS[bandwidth]) {
-    const people = speakers
-      .map((speaker) => divide(speaker, sharedKind === unchanged, random))
-      .map(heardThrough(sharedKind(random), perClip, random))
-      .filter(({ enrollment }) => enrollment.rows >= framesIn(LEAST_ENROLLED_SECONDS));
-    const prints = people.map(({ enrollment }) =>
-      printer.voiceprint(printer.sample(printer.statistics(enrollment))),
-    );
-    const gallery = new Gallery(prints);
-    people.forEach(({ clips }, owner) => {
-      for (const clip of clips) {
-        const trials = gallery.trials(printer.sample(printer.statistics(clip)));
-        for (const size of ROSTER_SIZES) questions.push(...ask(trials, owner, size, random));
-        const start = random.below(clip.rows - GLIMPSE_FRAMES);
-        const cosines = gallery.cosines(
-          printer.glimpse(sliceRows(clip, start, start + GLIMPSE_FRAMES)),
-        );
-        for (const candidate of new Set([owner, ...random.sample(prints.length, 4)])) {
-          const inputs = glimpseInputs(cosines[candidate]);
-          glimpses.push({ inputs, isTarget: candidate === owner });
-        }
+  people.forEach(({ clips }, owner) => {
+    for (const clip of clips) {
+      const trials = gallery.trials(sampleOf(clip));
+      for (const size of ROSTER_SIZES) questions.push(...ask(trials, owner, size, random));
+      const start = random.below(clip.rows - GLIMPSE_FRAMES);
+      const cosines = gallery.cosines(
+        printer.glimpse(sliceRows(clip, start, start + GLIMPSE_FRAMES)),
+      );
+      for (const candidate of new Set([
+        owner,
+        ...random.sample(people.length, STRANGERS_PER_GLIMPSE),
+      ])) {
+        glimpses.push({ inputs: glimpseInputs(cosines[candidate]), isTarget: candidate === owner });
       }
-    });
-  }
+    }
+  });
   return { questions, glimpses };
-}
-
-interface Person {
-  readonly enrollment: Matrix;
-  readonly clips: readonly Matrix[];
-}
-
-/** Clips come from the other recordings where there are any, since that is everyday use. */
-function divide([first, ...others]: Speaker, isPlain: boolean, random: Random): Person {
-  const wanted = framesIn(logBetween(random, ...ENROLLMENT_SECONDS));
-  const end = Math.min(wanted, others.length > 0 ? first.rows : Math.floor(0.7 * first.rows));
-  const sources = others.length > 0 ? others : [sliceRows(first, end, first.rows)];
-  const clips = Array.from({ length: others.length > 0 && isPlain ? 8 : 2 }, () => {
-    const source = sources[random.below(sources.length)];
-    const length = Math.min(source.rows, framesIn(CLIP_SECONDS[random.below(CLIP_SECONDS.length)]));
-    const start = random.below(source.rows - length + 1);
-    return sliceRows(source, start, start + length);
-  });
-  return { enrollment: sliceRows(first, 0, end), clips };
-}
-
-function heardThrough(
-  shared: Channel,
-  perClip: ChannelKind,
-  random: Random,
-): (person: Person) => Person {
-  return ({ enrollment, clips }) => ({
-    enrollment: speechOfPowers(shared(enrollment)),
-    clips: clips
-      .map((clip) => speechOfPowers(shared(perClip(random)(clip))))
-      .filter(({ rows }) => rows >= framesIn(LEAST_CLIP_SECONDS)),
-  });
 }
 
 /** The clip against two random rosters of one size: with its speaker, and without. */

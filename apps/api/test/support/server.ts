@@ -74,8 +74,9 @@ export async function startServer(flags: string[] = [], key?: string) {
     },
     async enroll(name: string, voice = name) {
       const form = new FormData();
-      for (const file of ['1.opus', '2.opus'])
+      for (const file of ['1.opus', '2.opus']) {
         form.append('audio', new Blob([demo(`voices/${voice}/${file}`)]), file);
+      }
       const { status, body } = await server.call(
         'POST',
         `/v1/speakers/${encodeURIComponent(name)}/recordings`,

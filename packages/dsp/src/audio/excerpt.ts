@@ -21,8 +21,9 @@ export class Excerpt implements Reading {
   constructor(private readonly options: ReadOptions) {
     const { channel = 1, start = 0, end = Infinity, maxSeconds = AUDIO_LIMITS.seconds } = options;
     if (!(Number.isInteger(channel) && channel >= 1)) throw invalid('Channels are counted from 1.');
-    if (!(start >= 0 && end > start))
+    if (!(start >= 0 && end > start)) {
       throw invalid('The start must be from 0 s and before the end.');
+    }
     if (!(maxSeconds > 0)) throw invalid('maxSeconds must be above 0.');
     this.start = start;
     this.end = end;

@@ -85,8 +85,9 @@ export class Framer implements Stage<Float32Array, FrameRun> {
     const first = Math.max(start, 0);
     samples.set(latest.subarray(first - latestStart, end - latestStart), first - start);
     for (let at = start; at < 0; at++) samples[at - start] = latest[mirrored(at) - latestStart];
-    for (let at = received; at < end; at++)
+    for (let at = received; at < end; at++) {
       samples[at - start] = latest[mirrored(at) - latestStart];
+    }
     this.framesCut = frameCount;
     return { frames, samples };
   }

@@ -82,8 +82,9 @@ describe('Spectrogram', () => {
       data.forEach((power, at) => {
         const [spectrum, filter] = [Math.floor(at / bands), at % bands].map((row) => row * 257);
         let sum = 0;
-        for (let bin = 0; bin < 257; bin++)
+        for (let bin = 0; bin < 257; bin++) {
           sum += spectra.data[spectrum + bin] * filters.data[filter + bin];
+        }
         expect(Math.abs(power - sum)).toBeLessThanOrEqual(1e-5 * sum);
       });
     }

@@ -1,5 +1,5 @@
 import { QuantizedRows, type QuantizedVector } from '../kernel/quantized.js';
-import { dot, scale } from './vectors.js';
+import { addTo, dot, normalize, scale } from '../vectors.js';
 
 /**
  * Makes long vectors from one source alike, whatever the circumstances: it centres and weights
@@ -33,6 +33,11 @@ export class Compensator {
     this.directions = new QuantizedRows(compensation.directions);
   }
 
+  /** A cheap stand-in for a probe's vector: centred, weighted and of length 1, with no shrinking. */
+  roughProbe(raw: Float32Array): Float32Array {
+    return normalize(weighted(raw, this.compensation));
+  }
+
   probe(raw: Float32Array): Probe {
     const { gains } = this.compensation;
     const vector = weighted(raw, this.compensation);
@@ -53,7 +58,7 @@ export class Compensator {
     const { gains } = this.compensation;
     const changes = coordinates.map((after, i) => (after / gains[i]) * (gains[i] ** times - 1));
     const shrunk = this.directions.combine(changes);
-    for (let i = 0; i < shrunk.length; i++) shrunk[i] += vector[i];
+    addTo(shrunk, vector);
     return shrunk;
   }
 }

@@ -1,7 +1,7 @@
 import { multiply, PreparedMatrix } from '../kernel/product.js';
 import { rowOf, sliceRows, transpose, zeros, type Matrix } from '../matrix.js';
 import type { Random } from '../random.js';
-import { scale } from './vectors.js';
+import { scale } from '../vectors.js';
 
 /** Greatest first. Each row of `vectors` has length 1. */
 export interface Eigen {

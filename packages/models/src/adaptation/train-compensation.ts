@@ -1,9 +1,9 @@
 import { quantize } from '../kernel/quantized.js';
 import { rowOf, zeros } from '../matrix.js';
 import { Random } from '../random.js';
+import { dot, normalize, scale } from '../vectors.js';
 import { weighted, type Compensation } from './compensation.js';
 import { principalAxes } from './eigen.js';
-import { dot, normalize, scale } from './vectors.js';
 
 export interface CompensationOptions {
   /** How many directions to shrink. */

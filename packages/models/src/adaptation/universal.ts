@@ -3,7 +3,7 @@ import { Mixture } from '../gmm/mixture.js';
 import type { GmmStatistics } from '../gmm/statistics.js';
 import { PreparedMatrix } from '../kernel/product.js';
 import type { Matrix } from '../matrix.js';
-import { normalize } from './vectors.js';
+import { normalize } from '../vectors.js';
 
 /** A universal background model, from which single sources are adapted. Plain data. */
 export interface UniversalModel {

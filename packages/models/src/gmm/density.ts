@@ -9,8 +9,9 @@ export function centerOf(gmms: readonly Gmm[]): Float32Array {
   for (const { weights, means } of gmms) {
     checkColumns(means, center.length);
     for (let k = 0, at = 0; k < weights.length; k++) {
-      for (let i = 0; i < center.length; i++)
+      for (let i = 0; i < center.length; i++) {
         center[i] += (weights[k] * means.data[at++]) / gmms.length;
+      }
     }
   }
   return new Float32Array(center);

@@ -104,8 +104,9 @@ function maximize<Model extends Gmm>(
     const count = Math.max(counts[k], LEAST_COUNT);
     const own = k * dimensions;
     weights[k] = count / frames;
-    for (let at = own; at < own + dimensions; at++)
+    for (let at = own; at < own + dimensions; at++) {
       means.data[at] = old.means.data[at] + sums[at] / count;
+    }
     for (let entry = 0, at = k * rows.length; entry < rows.length; entry++, at++) {
       const shift = (sums[own + rows[entry]] * sums[own + columns[entry]]) / count;
       covariances[at] = (squares[at] - shift) / count;

@@ -17,8 +17,9 @@ export function checkWhole(
   least: number,
   most: number = Infinity,
 ): void {
-  if (value === undefined || (value >= least && value <= most && Math.floor(value) === value))
+  if (value === undefined || (value >= least && value <= most && Math.floor(value) === value)) {
     return;
+  }
   refuse(
     what,
     `a whole number ${most === Infinity ? `from ${least}` : rangeText(least, most)}`,

@@ -54,8 +54,9 @@ function entryOf(row: Row, columns: Columns): CorpusEntry {
       `more than ${columns.count} cells; quote any value that holds a separator`,
     );
   }
-  if (file === '')
+  if (file === '') {
     throw listError(row, `no path is given for ${quoted(row.cells.join(' ').trim())}`);
+  }
   if (speaker === '') throw listError(row, `no speaker is given for ${quoted(file)}`);
   if (file.length > MAX_PATH_LENGTH) throw listError(row, `${quoted(file)} is too long for a path`);
   const recording = cell(columns.recording);

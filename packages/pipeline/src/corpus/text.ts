@@ -21,8 +21,9 @@ export function quoted(value: string): string {
 
 async function readBytes(path: string): Promise<Uint8Array> {
   const stats = await stat(path);
-  if (stats.isDirectory())
+  if (stats.isDirectory()) {
     throw new WhospokeError('invalid-list', `${path} is a folder, not a list.`);
+  }
   checkLimit('bytes', stats.size, path);
   // A pipe has no size in advance, so reading also stops one byte past the limit.
   const bytes = await buffer(createReadStream(path, { end: LIST_LIMITS.bytes }));

@@ -42,11 +42,13 @@ export interface Take {
   read(): AsyncIterable<Float32Array>;
 }
 
-export interface EnrollmentMethods {
+interface Setting {
+  readonly store: Store;
   /** Makes the model. */
   readonly method: Method;
   /** Tells voices from other sounds. The same for all methods, so that all store the same. */
-  readonly judge: Method;
+  readonly voiceJudge: Method;
+  readonly signal?: AbortSignal;
 }
 
 interface Heard {
@@ -57,15 +59,13 @@ interface Heard {
 
 /** Adds all usable takes, and the model made from them, in one transaction. */
 export async function enrollTakes(
-  store: Store,
-  { method, judge }: EnrollmentMethods,
   speaker: string,
   takes: readonly Take[],
-  signal?: AbortSignal,
+  { store, method, voiceJudge, signal }: Setting,
 ): Promise<Enrollment> {
   const speech = new Map((await store.speech(speaker)).map((kept) => [kept.id, kept]));
   const keptBefore = speech.size;
-  const { usable, faults, isTruncated } = await gather(takes, speech, judge);
+  const { usable, faults, isTruncated } = await gather(takes, speech, voiceJudge);
   if (usable.length === 0 && faults.length > 0) throw faults[0].error;
   if (usable.length === 0 && isTruncated) throw speakerIsFull(speaker);
 
@@ -98,14 +98,14 @@ export async function enrollTakes(
 async function gather(
   takes: readonly Take[],
   speech: Map<string, Recording>,
-  judge: Method,
+  voiceJudge: Method,
 ): Promise<{ usable: Heard[]; faults: { index: number; error: Error }[]; isTruncated: boolean }> {
   const usable: Heard[] = [];
   const faults: { index: number; error: Error }[] = [];
   let bytes = [...speech.values()].reduce((sum, { pcm }) => sum + pcm.length, 0);
   for (const [index, take] of takes.entries()) {
     try {
-      const heard = await hear(take, judge);
+      const heard = await hear(take, voiceJudge);
       const { recording } = heard;
       if (!speech.has(recording.id)) {
         bytes += recording.pcm.length;
@@ -121,10 +121,10 @@ async function gather(
   return { usable, faults, isTruncated: usable.some((heard) => heard.isTruncated) };
 }
 
-async function hear({ label, read }: Take, judge: Method): Promise<Heard> {
+async function hear({ label, read }: Take, voiceJudge: Method): Promise<Heard> {
   const cut = await cutPauses(read(), LIMITS.speechSecondsPerSpeaker);
   const { samples, speechSeconds, isTruncated } = cut;
-  if (speechSeconds < MIN_CLIP_SECONDS || !holdsVoice(cut, judge)) {
+  if (speechSeconds < MIN_CLIP_SECONDS || !holdsVoice(cut, voiceJudge)) {
     throw new WhospokeError(
       'too-little-speech',
       `No speech was found in ${label ?? 'the recording'}.`,

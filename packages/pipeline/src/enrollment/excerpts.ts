@@ -51,6 +51,7 @@ export async function* readRanges(
   const sampleAt = (seconds: number): number => Math.round((seconds - start) * WORKING_RATE);
   const excerpts = new Excerpts();
   for (const range of sorted) excerpts.add(sampleAt(range.start), sampleAt(range.end));
-  for await (const chunk of readAudio(source, { ...options, start, end }))
+  for await (const chunk of readAudio(source, { ...options, start, end })) {
     yield* excerpts.cut(chunk);
+  }
 }

@@ -65,15 +65,17 @@ export async function evaluateCorpus(
   checkSize(voices.length, clipsEach);
 
   const enrolled = await experiment.enroll(voices);
-  if (enrolled.length < 2)
+  if (enrolled.length < 2) {
     throw nothingLeft('Fewer than two speakers could be enrolled.', experiment.failures);
+  }
   const tested = await experiment.run(
     'test',
     enrolled.map(({ heldOut }, speaker) => ({ heldOut, speaker })),
   );
   const clips = tested.flatMap((own, speaker) => own.map((clip) => ({ ...clip, speaker })));
-  if (clips.length === 0)
+  if (clips.length === 0) {
     throw nothingLeft('No speech is left to test on after enrolment.', experiment.failures);
+  }
 
   const speakers = enrolled.map(({ name }) => name);
   const methods = experiment.methods.map((method, m) => {

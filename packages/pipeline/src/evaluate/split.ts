@@ -93,8 +93,9 @@ export async function* readClips(
     )) {
       const isEnrolled = place === 0;
       const isRemnant = ++place > 2 && samples.length < samplesIn(clipSeconds);
-      if (isEnrolled || isRemnant || (await withoutPauses(samples)).speechSeconds < leastSpeech)
+      if (isEnrolled || isRemnant || (await withoutPauses(samples)).speechSeconds < leastSpeech) {
         continue;
+      }
       yield { samples, sitting };
       if (--left === leftAfter) break;
     }

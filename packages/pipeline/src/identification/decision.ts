@@ -43,8 +43,9 @@ export function decide(
   { scores: compared, speechSeconds }: ScoredAudio,
   { top, minConfidence }: DecisionSettings,
 ): Identification {
-  if (!compared)
+  if (!compared) {
     return { status: 'no-speech', speaker: null, confidence: 0, speechSeconds, scores: [] };
+  }
   const { scores, logRatios } = compared;
   const ranking = highest(scores, top);
   const confidence = shortened(confidences(logRatios)[ranking[0]]);

@@ -47,12 +47,18 @@ export interface RecognizerOptions {
   readonly minConfidence?: number;
 }
 
+/** What needs the method, which is loaded on first use. */
+interface Loaded {
+  readonly rosters: Rosters;
+  readonly lookalikes: Lookalikes;
+}
+
 /** Enrols people, and finds them in audio. It follows changes to its store, whoever makes them. */
 export class Recognizer<Audio = AudioSource> {
   readonly store: Store;
   readonly #options: RecognizerOptions;
-  #loaded?: Promise<{ rosters: Rosters; lookalikes: Lookalikes }>;
-  #judge?: Promise<Method>;
+  #loaded?: Promise<Loaded>;
+  #voiceJudge?: Promise<Method>;
 
   constructor(options: RecognizerOptions = {}) {
     checkDecisionSettings(options);
@@ -71,23 +77,24 @@ export class Recognizer<Audio = AudioSource> {
   ): Promise<Enrollment> {
     const speaker = speakerName(name);
     const list = [clips].flat() as Clip<Audio>[];
-    if (list.length === 0)
+    if (list.length === 0) {
       throw new WhospokeError('invalid-argument', `There is no audio for "${speaker}".`);
+    }
     const takes = list.map((clip, index) => {
       const onProgress = (fraction: number): void =>
         options.onProgress?.((index + fraction) / list.length);
       return this.#takeOf(clip, { ...options, onProgress });
     });
     const { method } = (await this.#load()).rosters;
-    const isStock = method.name === DEFAULT_METHOD && !this.#options.settings?.background;
-    const judge = isStock ? method : await (this.#judge ??= loadMethod(DEFAULT_METHOD));
-    const enrollment = await enrollTakes(
-      this.store,
-      { method, judge },
-      speaker,
-      takes,
-      options.signal,
-    );
+    const isShipped = method.name === DEFAULT_METHOD && !this.#options.settings?.background;
+    const voiceJudge = isShipped ? method : await (this.#voiceJudge ??= loadMethod(DEFAULT_METHOD));
+    const { store } = this;
+    const enrollment = await enrollTakes(speaker, takes, {
+      store,
+      method,
+      voiceJudge,
+      signal: options.signal,
+    });
     return options.compare === false ? enrollment : this.compareWithOthers(enrollment);
   }
 
@@ -201,7 +208,7 @@ export class Recognizer<Audio = AudioSource> {
     return audio instanceof File ? audio.name : undefined;
   }
 
-  #load(): Promise<{ rosters: Rosters; lookalikes: Lookalikes }> {
+  #load(): Promise<Loaded> {
     return (this.#loaded ??= (async () => {
       const { method = DEFAULT_METHOD, settings } = this.#options;
       const loaded = typeof method === 'string' ? await loadMethod(method, settings) : method;

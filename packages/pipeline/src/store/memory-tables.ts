@@ -35,8 +35,9 @@ export class MemoryTables implements Tables {
   }
 
   async renameSpeaker(name: string, newName: string): Promise<void> {
-    for (const row of await this.speakers(name))
+    for (const row of await this.speakers(name)) {
       await this.putSpeaker({ ...row, speaker: newName });
+    }
     this.#recordings.set(newName, await this.speech(name));
     await this.deleteSpeaker(name);
   }

@@ -1,7 +1,6 @@
-import { multiply, scale, stackRows, type Matrix } from '@whospoke/models';
+import { addTo, multiply, scale, stackRows, type Matrix } from '@whospoke/models';
 import { cluster, cosine, type Stop } from './cluster.js';
 import { grouped } from './labels.js';
-import { addTo } from './vectors.js';
 
 /** The most speakers that are told apart in one recording. */
 export const MAX_SPEAKERS = 200;
@@ -67,8 +66,9 @@ export class Linker {
 
   /** Each voice's speaker, numbered from 0 in order of appearance. */
   speakers(count?: number): number[] {
-    if (this.points.length > 0)
+    if (this.points.length > 0) {
       this.join(count ? { atMost: count } : { atMost: MAX_SPEAKERS, maxCost: MAX_COST });
+    }
     return this.pointOf;
   }
 

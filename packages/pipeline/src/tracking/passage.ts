@@ -1,12 +1,11 @@
-import { dot, multiply, normalize, scale, rowOf, type Matrix } from '@whospoke/models';
+import { addTo, dot, multiply, normalize, scale, rowOf, type Matrix } from '@whospoke/models';
 import type { Method } from '../methods/method.js';
 import { decode } from './chain.js';
 import { cluster, ward } from './cluster.js';
 import { inJitters } from './jitter.js';
-import { grouped, renumbered } from './labels.js';
+import { grouped, pooled, renumbered } from './labels.js';
 import { sketchesOf } from './sketch.js';
 import { secondsIn, type Step } from './steps.js';
-import { addTo, pooled } from './vectors.js';
 
 const PIECE_SECONDS = 1.2;
 /** Times the root of the seconds of speech: a voice has 2 s in a short clip, and 5 s in minutes. */
@@ -100,8 +99,9 @@ export class Passage {
       while (to < steps.length && !steps[to].afterPause && voices[to] === voices[from]) to++;
       const seconds = secondsIn(steps.slice(from, to));
       const perStep = Math.min(1, Math.round(seconds / PIECE_SECONDS) / (to - from));
-      for (let step = from; step < to; step++)
+      for (let step = from; step < to; step++) {
         cuts.push(from + Math.floor((step - from) * perStep));
+      }
     }
     const pieceOf = renumbered(cuts);
     const durations = grouped(steps, pieceOf).map(secondsIn);

@@ -1,4 +1,5 @@
 import {
+  addTo,
   columnMoments,
   dot,
   multiply,
@@ -9,7 +10,6 @@ import {
   zeros,
   type Matrix,
 } from '@whospoke/models';
-import { addTo } from './vectors.js';
 
 /** A voice moves the features' mean more reliably than their covariance. */
 const MEAN_WEIGHT = 2;

@@ -1,7 +1,7 @@
-import fc from 'fast-check';
-import { expect, it } from 'vitest';
 import { Waveform, pieSvg, speakerColors, waveformSvg } from '@whospoke/pipeline/charts';
 import { timelineOf } from '@whospoke/pipeline/formats';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
 
 const secondEach = (speakers: (string | null)[]) =>
   timelineOf(
@@ -14,8 +14,9 @@ it('outlines audio by its true peaks, in bounded space, however it arrives', () 
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 200_000 }), (size) => {
       const waveform = new Waveform(1);
-      for (let at = 0; at < samples.length; at += size)
+      for (let at = 0; at < samples.length; at += size) {
         waveform.push(samples.subarray(at, at + size));
+      }
       const { peaks, secondsPerPeak: width } = waveform.envelope();
       expect(peaks.length).toBeLessThanOrEqual(2048);
       expect(peaks).toEqual(

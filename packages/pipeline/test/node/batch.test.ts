@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WORKING_RATE, encodeWav } from '@whospoke/pipeline';
 import { WorkerPool, openRecognizer, openStore, runBatch, type Job } from '@whospoke/pipeline/node';
-import { VOICES, clip, collect, demoPath, joined, scratch, take } from '../recognition/voices.js';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { VOICES, clip, collect, demoPath, joined, scratch, take } from '../recognizer/voices.js';
 
 const freshPath = scratch();
 const db = freshPath();

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
-import { scratch } from '../recognition/voices.js';
+import { scratch } from '../recognizer/voices.js';
 
 const freshPath = scratch();
 const root = resolve(import.meta.dirname, '../../../..');
@@ -21,8 +21,9 @@ function run(script: string, peers: string[]) {
     mkdirSync(dirname(join(modules, name)), { recursive: true });
     symlinkSync(join(root, 'node_modules', name), join(modules, name));
   }
-  for (const name of ['voices', 'clips'])
+  for (const name of ['voices', 'clips']) {
     symlinkSync(join(root, 'tools/demo', name), join(folder, name));
+  }
   const options = {
     cwd: folder,
     env: { ...process.env, NODE_PATH: '' },

@@ -2,10 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { relative } from 'node:path';
-import { expect, it, onTestFinished, vi } from 'vitest';
 import { openStore, runBatch, type Job } from '@whospoke/pipeline/node';
 import { runQueued, startWorker } from '@whospoke/pipeline/queue';
-import { VOICES, collect, demoPath, scratch } from '../recognition/voices.js';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { VOICES, collect, demoPath, scratch } from '../recognizer/voices.js';
 import { behindSwitch, dump, query, scratchDatabases } from '../store/postgres.js';
 
 const freshDatabase = scratchDatabases();

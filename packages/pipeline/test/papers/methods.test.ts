@@ -9,7 +9,7 @@ import {
 import { type HcGmmModel } from '@whospoke/pipeline/training';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { speechOf } from '../../src/methods/frames.js';
-import { audioOf, clip, joined, take, VOICES } from '../recognition/voices.js';
+import { audioOf, clip, joined, take, VOICES } from '../recognizer/voices.js';
 
 const sine = (hertz: number, time: number) => Math.sin(2 * Math.PI * hertz * time);
 const bursts = (time: number) => (time % 0.5 < 0.35 ? 0.3 : 0);
@@ -24,8 +24,9 @@ const SOUNDS: Record<string, (time: number) => number> = {
   melody: (time) => {
     const pitch = 130 * 2 ** (((7 * Math.floor(2 * time)) % 15) / 12);
     let sum = 0;
-    for (let harmonic = 1; harmonic < 15; harmonic++)
+    for (let harmonic = 1; harmonic < 15; harmonic++) {
       sum += sine(pitch * harmonic, time) / harmonic ** 1.5;
+    }
     return 0.2 * sum * Math.exp(-6 * (time % 0.5));
   },
 };
@@ -35,8 +36,9 @@ const sounds = Object.values(SOUNDS).map((sound) =>
 
 async function enrolled(method: MethodName, voices: string[], settings?: MethodSettings) {
   const recognizer = new Recognizer({ method, settings });
-  for (const voice of voices)
+  for (const voice of voices) {
     await recognizer.enroll(voice, [await take(voice), await take(voice, 2)]);
+  }
   return recognizer;
 }
 
@@ -53,16 +55,18 @@ describe.each<[MethodName, MethodSettings]>([
   });
 
   it('names the enrolled, and not a stranger in a short clip or a long one', async () => {
-    for (const voice of VOICES)
+    for (const voice of VOICES) {
       expect((await recognizer.identify(await clip(voice))).speaker).toBe(voice);
+    }
     const stranger = await clip('kal');
     expect((await recognizer.identify(stranger)).status).toBe('unknown');
     expect((await recognizer.identify(joined(...Array(12).fill(stranger)))).status).toBe('unknown');
   });
 
   it('gives no name to tones, noise or a tune', async () => {
-    for (const sound of sounds)
+    for (const sound of sounds) {
       expect((await recognizer.identify(sound)).confidence).toBeLessThan(0.1);
+    }
   });
 
   it('scores a quieter copy alike', async () => {
@@ -81,8 +85,9 @@ describe.each<[MethodName, MethodSettings]>([
     );
     const [whole, pieces] = [speech.rows, 3].map((size) => {
       const tally = scorer.tally();
-      for (let start = 0; start < speech.rows; start += size)
+      for (let start = 0; start < speech.rows; start += size) {
         tally.add(sliceRows(speech, start, start + size));
+      }
       return tally.scores();
     });
     expect([...pieces.scores]).toEqual([...whole.scores].map((value) => expect.closeTo(value, 4)));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
 import { loadAudio, Recognizer, type MethodName } from '@whospoke/pipeline';
-import { audioOf, part } from '../recognition/voices.js';
+import { describe, expect, it } from 'vitest';
+import { audioOf, part } from '../recognizer/voices.js';
 
 const corpus = new URL('../../../../../shared/corpus/', import.meta.url);
 const listing = (folder: string) => readdirSync(new URL(folder, corpus)).sort();

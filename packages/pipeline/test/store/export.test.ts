@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { MemoryStore, Recognizer, WhospokeError } from '@whospoke/pipeline';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { MemoryStore, Recognizer, WhospokeError } from '@whospoke/pipeline';
-import { clip } from '../recognition/voices.js';
+import { clip } from '../recognizer/voices.js';
 import { exported } from './suite.js';
 
 const sample = readFileSync(new URL('samples/version-1.voices', import.meta.url));

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
-import { expect, it } from 'vitest';
 import { openRecognizer, openStore } from '@whospoke/pipeline/node';
-import { clip, take } from '../recognition/voices.js';
+import { expect, it } from 'vitest';
+import { clip, take } from '../recognizer/voices.js';
 import { behindSwitch, dump, query, scratchDatabases } from './postgres.js';
 import { describeStore, exported } from './suite.js';
 

@@ -13,8 +13,9 @@ export async function query(url: string, sql: string) {
 /** Returns a maker of empty databases, which are dropped when the tests end. */
 export function scratchDatabases() {
   const server = process.env.WHOSPOKE_TEST_POSTGRES;
-  if (!server)
+  if (!server) {
     throw new Error('Set WHOSPOKE_TEST_POSTGRES to a server on which tests may create databases.');
+  }
   const names: string[] = [];
   afterAll(() =>
     Promise.all(names.map((name) => query(server, `drop database ${name} with (force)`))),

@@ -10,11 +10,11 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { MemoryStore, Recognizer, WhospokeError, encodeWav } from '@whospoke/pipeline';
+import { openRecognizer, openStore } from '@whospoke/pipeline/node';
 import fc from 'fast-check';
 import Database from 'libsql';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { MemoryStore, Recognizer, WhospokeError, encodeWav } from '@whospoke/pipeline';
-import { openRecognizer, openStore } from '@whospoke/pipeline/node';
 import {
   VOICES,
   clip,
@@ -23,7 +23,7 @@ import {
   scratch,
   take,
   watchedMethod,
-} from '../recognition/voices.js';
+} from '../recognizer/voices.js';
 import { MARKOV, describeStore } from './suite.js';
 
 const freshPath = scratch();
@@ -145,8 +145,9 @@ describe('erasure', () => {
   it('leaves none of a person’s name, labels, speech or models in any file', async () => {
     const path = freshPath();
     const recognizer = await openRecognizer({ db: path, create: true });
-    for (const voice of VOICES)
+    for (const voice of VOICES) {
       await recognizer.enroll(`name-${voice}`, await take(voice), { label: `label-${voice}` });
+    }
     await new Recognizer({ store: recognizer.store, ...MARKOV }).roster();
     const rows = new Database(path)
       .prepare(

@@ -1,6 +1,6 @@
-import { afterEach, describe, expect, it } from 'vitest';
 import { MemoryStore, Recognizer, type Store } from '@whospoke/pipeline';
-import { VOICES, clip, collect, part, take, watchedMethod } from '../recognition/voices.js';
+import { afterEach, describe, expect, it } from 'vitest';
+import { VOICES, clip, collect, part, take, watchedMethod } from '../recognizer/voices.js';
 
 export const MARKOV = { method: 'markov', settings: { codebookSize: 8 } } as const;
 

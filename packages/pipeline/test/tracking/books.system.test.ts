@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { beforeAll, expect, it } from 'vitest';
 import { Recognizer, loadAudio, type Timeline } from '@whospoke/pipeline';
 import { audioFile } from '@whospoke/pipeline/node';
-import { audioOf, joined, part } from '../recognition/voices.js';
+import { beforeAll, expect, it } from 'vitest';
+import { audioOf, joined, part } from '../recognizer/voices.js';
 import { secondsOf } from './talks.js';
 
 const BOOKS = fileURLToPath(new URL('../../../../../shared/corpus/books', import.meta.url));

@@ -1,6 +1,6 @@
-import { expect, it } from 'vitest';
 import { Recognizer } from '@whospoke/pipeline';
-import { clip, joined, part, silence, take } from '../recognition/voices.js';
+import { expect, it } from 'vitest';
+import { clip, joined, part, silence, take } from '../recognizer/voices.js';
 import { enrolled, orderOf, secondsOf, speakerAt } from './talks.js';
 
 const stretch = async (voice: string, from: number) => part(await take(voice, 2), from, from + 5);

@@ -1,5 +1,5 @@
 import { Recognizer, WORKING_RATE, type MethodName, type Timeline } from '@whospoke/pipeline';
-import { VOICES, take } from '../recognition/voices.js';
+import { VOICES, take } from '../recognizer/voices.js';
 
 /** Knows the three synthetic voices, from their first takes. */
 export async function enrolled(method?: MethodName, voices = VOICES) {

@@ -1,5 +1,3 @@
-import fc from 'fast-check';
-import { beforeAll, describe, expect, it } from 'vitest';
 import {
   METHOD_NAMES,
   WORKING_RATE,
@@ -7,7 +5,9 @@ import {
   type TrackEvent,
   type TrackOptions,
 } from '@whospoke/pipeline';
-import { clip, joined, part, silence, take } from '../recognition/voices.js';
+import fc from 'fast-check';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { clip, joined, part, silence, take } from '../recognizer/voices.js';
 import { enrolled, orderOf, secondsOf, speakerAt } from './talks.js';
 
 const stretch = async (voice: string, from = 1) => part(await take(voice, 2), from, from + 4);

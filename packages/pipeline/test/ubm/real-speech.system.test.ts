@@ -1,8 +1,8 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { describe, expect, it } from 'vitest';
 import { Recognizer, loadAudio } from '@whospoke/pipeline';
-import { audioOf, part } from '../recognition/voices.js';
+import { describe, expect, it } from 'vitest';
+import { audioOf, part } from '../recognizer/voices.js';
 
 const CORPUS = resolve(import.meta.dirname, '../../../../../shared/corpus');
 const list = (...folders) => readdirSync(join(CORPUS, ...folders)).sort();

@@ -4,7 +4,7 @@ import { Recognizer, WORKING_RATE, loadAudio, loadMethod } from '@whospoke/pipel
 import { speechOf } from '@whospoke/pipeline/training';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { VOICES, audioOf, clip, joined, part, silence, take } from '../recognition/voices.js';
+import { VOICES, audioOf, clip, joined, part, silence, take } from '../recognizer/voices.js';
 
 const method = await loadMethod('ubm');
 
@@ -82,16 +82,18 @@ describe('the default method', () => {
   it('knows people enrolled over a telephone, beside one who was not', async () => {
     const recognizer = await recognizerOf(['awb', 'rms'], narrowed);
     await recognizer.enroll('slt', await take('slt'));
-    for (const voice of VOICES)
+    for (const voice of VOICES) {
       expect((await recognizer.identify(await clip(voice))).speaker).toBe(voice);
+    }
   });
 
   it('calls a stranger unknown in a short or a long clip, with one or several enrolled', async () => {
     const stranger = await clip('kal');
     const clips = [part(stranger, 0, 2), joined(...new Array(12).fill(stranger))];
     for (const speakers of [VOICES, ...VOICES.map((voice) => [voice])]) {
-      for (const audio of clips)
+      for (const audio of clips) {
         expect((await everyone.identify(audio, { speakers })).status).toBe('unknown');
+      }
     }
   });
 

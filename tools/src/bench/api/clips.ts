@@ -21,8 +21,9 @@ async function timeLibrary({ db, clip }: Workload): Promise<{ ms: number; cpuMs:
   let done = 0;
   for await (const outcome of runBatch(jobs, { db })) {
     if (!outcome.ok) throw new Error(outcome.error.message);
-    if (++done === WARM_UP_CLIPS || done === jobs.length)
+    if (++done === WARM_UP_CLIPS || done === jobs.length) {
       marks.push({ ms: performance.now(), cpuMs: cpuMs() });
+    }
   }
   const [start, end] = marks;
   return { ms: end.ms - start.ms, cpuMs: end.cpuMs - start.cpuMs };

@@ -17,8 +17,9 @@ export async function listen(
   onSamples: (samples: Samples) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  if (!isSecureContext)
+  if (!isSecureContext) {
     throw new Error('Browsers offer the microphone only on HTTPS or localhost.');
+  }
   const stream = await navigator.mediaDevices
     .getUserMedia({ audio: UNPROCESSED })
     .catch((error: Error) => {

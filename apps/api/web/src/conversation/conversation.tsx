@@ -43,9 +43,9 @@ export function Conversation({
   }
   function open([file, ...others]: File[]): void {
     if (others.length > 0) setError('Drop one recording at a time.');
-    else if (file.size > maxMegabytes * 1e6)
+    else if (file.size > maxMegabytes * 1e6) {
       setError(`This server takes files of up to ${maxMegabytes} MB.`);
-    else show({ file });
+    } else show({ file });
   }
   function goLive(): void {
     if (plan.participants.length > 0) setLive(true);
@@ -58,8 +58,9 @@ export function Conversation({
       show({ file });
     });
 
-  if (isLive)
+  if (isLive) {
     return <Live query={plan.query} onEnd={(heard, failure) => show(heard ?? source, failure)} />;
+  }
 
   const actions = (
     <div class="actions">

@@ -90,8 +90,9 @@ const MAX_ALAC_FRAME_SAMPLES = 65_536;
 /** `config` is Apple's ALACSpecificConfig. */
 export function alacCodec(config: Uint8Array): Codec {
   checkChannels(config[9]);
-  if (viewOf(config).getUint32(0) > MAX_ALAC_FRAME_SAMPLES)
+  if (viewOf(config).getUint32(0) > MAX_ALAC_FRAME_SAMPLES) {
     throw damaged('its frames are too long');
+  }
   return {
     async open() {
       const decoder = await (await loadLibrary()).decoder({ alac: config });

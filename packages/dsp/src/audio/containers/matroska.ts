@@ -2,8 +2,15 @@ import { bigEndian, viewOf } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import { damaged } from '../errors.js';
 import type { PacketRun, Reading } from './container.js';
-import { childrenOf, ELEMENT, integerAt, integerWidth, peekHeader, unlace } from './ebml.js';
-import type { ElementHeader } from './ebml.js';
+import {
+  childrenOf,
+  ELEMENT,
+  integerAt,
+  integerWidth,
+  peekHeader,
+  unlace,
+  type ElementHeader,
+} from './ebml.js';
 import { parseTracks, type AudioTrack } from './matroska-track.js';
 
 /** What else may stand among the clusters. Any other identifier there means that we are lost. */

@@ -37,8 +37,9 @@ async function* outerBoxes(reader: ByteReader, reading: Reading): AsyncGenerator
       if (!isLitter) reading.reportDamage(`the MP4 box at byte ${position} is incomplete`);
       return;
     }
-    if (box.type === 'mdat' && isFragmented && !owesMedia)
+    if (box.type === 'mdat' && isFragmented && !owesMedia) {
       reading.reportDamage('a fragment is lost');
+    }
     if (ESSENTIAL.includes(box.type)) owesMedia = box.type === 'moof';
     isFragmented ||= owesMedia;
   }

@@ -112,11 +112,12 @@ export async function* readMpeg(reader: ByteReader, reading: Reading): AsyncGene
       part?.finish(reading);
       part = new Part(frame, summary);
     }
-    if (summary)
-      reading.announceSeconds(
-        (summary.frames * frame.samples - summary.priming - summary.padding) / frame.sampleRate,
-      );
-    else yield part.push(frame);
+    if (summary) {
+      const samples = summary.frames * frame.samples - summary.priming - summary.padding;
+      reading.announceSeconds(samples / frame.sampleRate);
+    } else {
+      yield part.push(frame);
+    }
   }
   part?.finish(reading);
 }

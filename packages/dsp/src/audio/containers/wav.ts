@@ -24,9 +24,9 @@ export async function* readWav(reader: ByteReader, reading: Reading): AsyncGener
     size = viewOf(header).getUint32(4, littleEndian);
     if (id === 'data') break;
     if (id === 'fmt ') layout = parseWavFormat(await reader.read(size), littleEndian);
-    else if (id === 'ds64')
+    else if (id === 'ds64') {
       longDataSize = Number(viewOf(await reader.read(size)).getBigInt64(8, true));
-    else if (id === '\0\0\0\0') throw damaged('its header is wiped');
+    } else if (id === '\0\0\0\0') throw damaged('its header is wiped');
     else await reader.skip(size);
     // Not every writer pads a chunk to an even size.
     if (size % 2 === 1 && (await reader.fill(1))[0] === 0) reader.take(1);

@@ -48,9 +48,9 @@ function bySpeaker(turns: readonly Turn[]): Span[][] {
   for (const { speaker, start, end } of turns.toSorted((a, b) => a.start - b.start)) {
     const spans = speakers.get(speaker) ?? [];
     const last = spans.at(-1);
-    if (last && start < last.end)
+    if (last && start < last.end) {
       spans[spans.length - 1] = { ...last, end: Math.max(last.end, end) };
-    else spans.push({ start, end });
+    } else spans.push({ start, end });
     speakers.set(speaker, spans);
   }
   if (speakers.size <= EVALUATION_LIMITS.voicesPerRecording) return [...speakers.values()];
@@ -90,8 +90,9 @@ function* stretchesOf(
     const seconds = (changes[index + 1]?.time ?? time) - time;
     const isScored =
       collars.size === 0 && (!spans || listed.size > 0) && REGION_RULES[regions](speaking.size);
-    if (seconds > 0 && isScored && speaking.size + heard.size > 0)
+    if (seconds > 0 && isScored && speaking.size + heard.size > 0) {
       yield { seconds, reference: [...speaking.keys()], system: [...heard.keys()] };
+    }
   }
 }
 

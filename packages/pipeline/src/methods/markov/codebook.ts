@@ -46,8 +46,9 @@ export async function trainShared(
 ): Promise<MarkovShared> {
   const strangers = strangersSpeech(STRANGER_FRAMES, new Random(0));
   const parts = [strangers];
-  for await (const recordings of speakers)
+  for await (const recordings of speakers) {
     parts.push(excerpts(speechInAll(recordings, MARKOV_FEATURES)));
+  }
   const everyone = stackRows(parts);
   const scales = columnMoments(strangers).variance.map((variance) => variance ** -SCALING_POWER);
   const codebook = { scales, centers: await trainCodebook(scaled(everyone, scales), { size }) };

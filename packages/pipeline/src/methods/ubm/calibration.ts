@@ -43,6 +43,7 @@ export function clipInputs(trials: readonly Trial[]): number[][] {
         score,
         score * clip,
         score * enrolled,
+        score * solitude,
         clip,
         enrolled,
         crowd,

@@ -1,4 +1,4 @@
-import { QuantizedRows } from '@whospoke/models';
+import { addTo, QuantizedRows } from '@whospoke/models';
 import { glimpseInputs, logRatio, type Calibration, type Trial } from './calibration.js';
 import type { Sample, Voiceprint } from './voiceprint.js';
 
@@ -36,10 +36,7 @@ export class Gallery {
 
   cosines(vectors: readonly Float32Array[]): Float32Array {
     const cosines = new Float32Array(this.prints.length);
-    this.templates.forEach((templates, view) => {
-      const shares = templates.dot(vectors[view]);
-      for (let i = 0; i < cosines.length; i++) cosines[i] += shares[i];
-    });
+    this.templates.forEach((templates, view) => addTo(cosines, templates.dot(vectors[view])));
     return cosines;
   }
 }

@@ -9,7 +9,7 @@ const MOST_WAITING = 2000;
  * Sums up speech at one bandwidth in bounded memory. The work is put off, because only the end of
  * a clip tells which bandwidth is wanted, and the other then costs nothing.
  */
-export class Hearing {
+class Hearing {
   private waiting: Matrix[] = [];
   private waitingFrames = 0;
   private statistics?: Statistics;

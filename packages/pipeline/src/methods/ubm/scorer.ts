@@ -1,5 +1,6 @@
 import { scale, type Matrix } from '@whospoke/models';
-import type { Scorer, Tally } from '../method.js';
+import { groupBy } from '../../core/group-by.js';
+import type { Scorer, Scores, Tally } from '../method.js';
 import type { Background } from './background.js';
 import { BandwidthMeter, type Bandwidth } from './bands.js';
 import { clipInputs, logRatio, type Trial } from './calibration.js';
@@ -23,31 +24,25 @@ interface Panel {
 }
 
 /** How a clip compares with one candidate. */
-interface Heard {
+interface Comparison {
   readonly trial: Trial;
   readonly bandwidth: Bandwidth;
 }
 
 /** Compares each candidate at the widest bandwidth that both they and the speech have. */
 export class UbmScorer implements Scorer {
+  private readonly candidates: number;
   /** By the bandwidth of the speech. */
   private readonly panels: Readonly<Record<Bandwidth, readonly Panel[]>>;
 
   constructor(
-    private readonly models: readonly UbmModel[],
+    models: readonly UbmModel[],
     private readonly printer: (bandwidth: Bandwidth) => Voiceprinter,
     private readonly calibrations: Background['calibrations'],
     private readonly voices: VoiceDetector,
   ) {
-    const panel = (bandwidth: Bandwidth, isIn: (model: UbmModel) => boolean): Panel[] => {
-      const places = models.flatMap((model, place) => (isIn(model) ? [place] : []));
-      const gallery = new Gallery(places.map((place) => models[place][bandwidth]!));
-      return places.length > 0 ? [{ bandwidth, gallery, places }] : [];
-    };
-    this.panels = {
-      narrow: panel('narrow', () => true),
-      wide: [...panel('wide', ({ wide }) => !!wide), ...panel('narrow', ({ wide }) => !wide)],
-    };
+    this.candidates = models.length;
+    this.panels = { wide: panelsOf(models, 'wide'), narrow: panelsOf(models, 'narrow') };
   }
 
   tally(): Tally {
@@ -56,25 +51,24 @@ export class UbmScorer implements Scorer {
     const hearings = startHearings(this.printer);
     return {
       add(speech) {
-        meter.add(speech);
-        voice.add(speech);
-        hearings.wide.add(speech);
-        hearings.narrow.add(speech);
+        for (const listener of [meter, voice, hearings.wide, hearings.narrow]) listener.add(speech);
       },
       scores: () => {
-        const heard = new Array<Heard | undefined>(this.models.length).fill(undefined);
+        const comparisons: Comparison[] = [];
         for (const { bandwidth, gallery, places } of this.panels[meter.bandwidth]) {
           const sample = hearings[bandwidth].sample();
-          if (sample)
-            gallery.trials(sample).forEach((trial, i) => (heard[places[i]] = { trial, bandwidth }));
+          if (!sample) return this.noEvidence();
+          gallery
+            .trials(sample)
+            .forEach((trial, i) => (comparisons[places[i]] = { trial, bandwidth }));
         }
         const { logProbability } = voice;
         return {
-          scores: new Float32Array(heard.map((each) => each?.trial.score ?? 0)),
-          logRatios: this.logRatios(heard, logProbability),
+          scores: new Float32Array(comparisons.map(({ trial }) => trial.score)),
+          logRatios: this.logRatios(comparisons, logProbability),
           logRatiosAmong: (places) =>
             this.logRatios(
-              places.map((place) => heard[place]),
+              places.map((place) => comparisons[place]),
               logProbability,
             ),
         };
@@ -83,28 +77,43 @@ export class UbmScorer implements Scorer {
   }
 
   evidence(speech: Matrix): Float32Array {
-    const perFrame = new Float32Array(this.models.length);
+    const perFrame = new Float32Array(this.candidates);
     const panels = this.panels[new BandwidthMeter().add(speech).bandwidth];
     for (const { bandwidth, gallery, places } of panels) {
       const glimpse = this.printer(bandwidth).glimpse(speech);
-      scatter(gallery.evidence(glimpse, this.calibrations[bandwidth]), places, perFrame);
+      const evidence = gallery.evidence(glimpse, this.calibrations[bandwidth]);
+      places.forEach((place, i) => (perFrame[place] = evidence[i]));
     }
     return scale(perFrame, speech.rows);
   }
 
+  private noEvidence(): Scores {
+    return {
+      scores: new Float32Array(this.candidates),
+      logRatios: new Float32Array(this.candidates),
+    };
+  }
+
   /** Candidates are each other's rivals only within a bandwidth, where their scores are alike. */
-  private logRatios(heard: readonly (Heard | undefined)[], offset: number): Float32Array {
-    const logRatios = new Float32Array(heard.length);
-    for (const [bandwidth, { clip }] of Object.entries(this.calibrations)) {
-      const places = [...heard.keys()].filter((place) => heard[place]?.bandwidth === bandwidth);
-      clipInputs(places.map((place) => heard[place]!.trial)).forEach((inputs, i) => {
-        logRatios[places[i]] = logRatio(clip, inputs) + offset;
+  private logRatios(comparisons: readonly Comparison[], offset: number): Float32Array {
+    const logRatios = new Float32Array(comparisons.length);
+    for (const [bandwidth, places] of groupBy(
+      comparisons.keys(),
+      (i) => comparisons[i].bandwidth,
+    )) {
+      clipInputs(places.map((place) => comparisons[place].trial)).forEach((inputs, i) => {
+        logRatios[places[i]] = logRatio(this.calibrations[bandwidth].clip, inputs) + offset;
       });
     }
     return logRatios;
   }
 }
 
-function scatter(values: Float32Array, places: readonly number[], into: Float32Array): void {
-  for (let i = 0; i < places.length; i++) into[places[i]] = values[i];
+function panelsOf(models: readonly UbmModel[], ofSpeech: Bandwidth): Panel[] {
+  const groups = groupBy(models.keys(), (place) => (models[place][ofSpeech] ? ofSpeech : 'narrow'));
+  return [...groups].map(([bandwidth, places]) => ({
+    bandwidth,
+    gallery: new Gallery(places.map((place) => models[place][bandwidth]!)),
+    places,
+  }));
 }

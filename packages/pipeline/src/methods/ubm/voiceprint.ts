@@ -3,10 +3,8 @@ import {
   Compensator,
   QuantizedRows,
   mergeStatistics,
-  normalize,
   quantize,
   scale,
-  weighted,
   type GmmStatistics,
   type Matrix,
   type Probe,
@@ -87,8 +85,8 @@ export class Voiceprinter {
 
   /** Per view, a stand-in for a probe's vector that is cheap enough for every tenth of a second. */
   glimpse(speech: Matrix): Float32Array[] {
-    return this.views.map(({ adapter, compensation }) =>
-      normalize(weighted(adapter.supervector(adapter.statistics(speech)), compensation)),
+    return this.views.map(({ adapter, compensator }) =>
+      compensator.roughProbe(adapter.supervector(adapter.statistics(speech))),
     );
   }
 

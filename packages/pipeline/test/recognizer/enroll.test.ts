@@ -1,6 +1,6 @@
+import { LIMITS, METHOD_NAMES, Recognizer, SpeechMeter, WORKING_RATE } from '@whospoke/pipeline';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { LIMITS, METHOD_NAMES, Recognizer, SpeechMeter, WORKING_RATE } from '@whospoke/pipeline';
 import { audioOf, clip, joined, part, silence, take, watchedMethod } from './voices.js';
 
 const quick = async () => new Recognizer(await watchedMethod());
@@ -81,8 +81,9 @@ describe('enrolment guides', () => {
     const recognizer = new Recognizer({ method });
     const audio = await take('rms');
     await recognizer.enroll('slt', await take('slt'));
-    for (let i = 0; i < 110; i++)
+    for (let i = 0; i < 110; i++) {
       await recognizer.enroll(`rms ${i}`, part(audio, i / 50, i / 50 + 7));
+    }
     expect(counts.trained).toBe(111);
     expect(counts.scored).toBeLessThan(111 * 26);
     expect((await recognizer.enroll('double', await take('slt'))).warnings[0].message).toContain(

@@ -2,8 +2,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll } from 'vitest';
 import { WORKING_RATE, loadAudio, loadMethod, type Method } from '@whospoke/pipeline';
+import { afterAll } from 'vitest';
 
 export const VOICES = ['awb', 'rms', 'slt'];
 

@@ -14,8 +14,9 @@ import { VOICES, clip, collect, joined, part, silence, take, watchedMethod } fro
 const recognizer = new Recognizer();
 
 beforeAll(async () => {
-  for (const voice of VOICES)
+  for (const voice of VOICES) {
     await recognizer.enroll(voice, [await take(voice), await take(voice, 2)]);
+  }
 });
 
 describe('identify', () => {

@@ -9,6 +9,11 @@ export function dot(a: Float32Array, b: Float32Array): number {
   return sum;
 }
 
+/** Adds `vector`, times `weight`, in place. */
+export function addTo(sum: Float32Array, vector: Float32Array, weight: number = 1): void {
+  for (let i = 0; i < sum.length; i++) sum[i] += weight * vector[i];
+}
+
 /** Multiplies in place, and returns the vector. */
 export function scale(vector: Float32Array, factor: number): Float32Array {
   for (let i = 0; i < vector.length; i++) vector[i] *= factor;

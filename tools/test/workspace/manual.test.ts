@@ -1,0 +1,48 @@
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ROOT } from '../support.js';
+
+const inFolder = (folder: string) =>
+  readdirSync(join(ROOT, folder)).map((name) => join(folder, name));
+const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
+
+const PAGES = [
+  ...inFolder('.'),
+  ...inFolder('docs'),
+  ...[...inFolder('packages'), ...inFolder('apps')].flatMap(inFolder),
+].filter((path) => path.endsWith('.md'));
+
+const ENTRIES = inFolder('packages').flatMap((folder) => {
+  const { name, exports } = JSON.parse(read(join(folder, 'package.json')));
+  return Object.keys(exports).map((subpath) => join(name, subpath));
+});
+
+/** As GitHub makes them. */
+const anchorsOf = (page: string) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+it.each(PAGES)('%s links only to pages and headings that exist', (page) => {
+  const links = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+// The manual describes ./training as a whole, since it is only for the trainers in tools/.
+it.each(ENTRIES.filter((entry) => !entry.endsWith('/training')))(
+  'the manual names all that %s exports',
+  async (entry) => {
+    const words = new Set(PAGES.flatMap((page) => read(page).split(/\W+/)));
+    const exported = Object.keys(await import(entry));
+    expect(exported.length).toBeGreaterThan(0);
+    expect(exported.filter((name) => !words.has(name))).toEqual([]);
+  },
+);
