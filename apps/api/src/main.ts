@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { describeError } from '@whospoke/pipeline';
+import { collectGarbageLessOften } from '@whospoke/pipeline/node';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { readSettings } from './command-line.js';
 import { startServer } from './server.js';
@@ -22,6 +23,7 @@ try {
   const log = pino({ timestamp: stdTimeFunctions.isoTime }, destination(LOG_BUFFER));
   const server = await startServer(readSettings(), log);
   const stop = stopRequested();
+  collectGarbageLessOften();
   log.info({ url: server.url }, 'listening');
   await stop;
   log.info('finishing what is under way; signal again to stop at once');
