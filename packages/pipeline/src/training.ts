@@ -2,6 +2,7 @@
 export { confidences } from './identification/decision.js';
 export { speechIn, speechOf } from './methods/frames.js';
 export type { HcGmmModel } from './methods/hc-gmm/index.js';
+export { logRatioOf, type Level, type Weights } from './methods/paper/calibration.js';
 export type { PaperModel } from './methods/paper/method.js';
 export type { PaperScores } from './methods/paper/tally.js';
 export {

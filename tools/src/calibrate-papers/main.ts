@@ -31,11 +31,11 @@ program
   .description('fit scores to probabilities, on speakers that the background has not heard')
   .action(async (corpus: string) => {
     const { heldOut } = await readSpeakers(corpus);
-    const trials = await playRounds(heldOut, new Random(0));
+    const clips = await playRounds(heldOut, new Random(0));
     const levels = CLIP_SECONDS.map((seconds) =>
       fitLevel(
         seconds,
-        trials.filter((trial) => trial.seconds === seconds),
+        clips.filter(([trial]) => trial.seconds === seconds),
       ),
     );
     await save('calibration.json', levels);

@@ -11,7 +11,7 @@ import { speechIn, type PaperModel, type PaperScores } from '@whospoke/pipeline/
 import { CHANNELS, unfamiliar, type Channel } from './channels.js';
 import type { Speaker } from './speakers.js';
 
-/** One clip against one model. */
+/** One clip against one model. A clip's trials against a whole group are kept together. */
 export interface Trial extends PaperModel {
   readonly isTarget: boolean;
   /** Whether the background has heard the channel. */
@@ -50,24 +50,25 @@ const GROUP_SIZE = 32;
 const GROUPS = 7;
 
 /** Neighbours by name come from one source, so a group's strangers are not easy to tell apart. */
-export async function playRounds(speakers: readonly Speaker[], random: Random): Promise<Trial[]> {
-  const trials: Trial[][] = [];
+export async function playRounds(speakers: readonly Speaker[], random: Random): Promise<Trial[][]> {
+  const rounds: Trial[][][] = [];
   for (let group = 0; group < GROUPS; group++) {
     const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));
     const members = speakers.slice(first, first + GROUP_SIZE);
     for (const channel of [...CHANNELS, unfamiliar]) {
       const shuffled = Array.from(random.sample(members.length), (index) => members[index]);
       const played = await play(
-        ROUNDS[trials.length % ROUNDS.length],
+        ROUNDS[rounds.length % ROUNDS.length],
         shuffled,
         channel(random),
         random,
       );
-      trials.push(played.map((trial) => ({ ...trial, isFamiliar: channel !== unfamiliar })));
+      const isFamiliar = channel !== unfamiliar;
+      rounds.push(played.map((clip) => clip.map((trial) => ({ ...trial, isFamiliar }))));
     }
     console.error(`Group ${group + 1} of ${GROUPS}`);
   }
-  return trials.flat();
+  return rounds.flat();
 }
 
 async function play(
@@ -75,7 +76,7 @@ async function play(
   speakers: readonly Speaker[],
   channel: Channel,
   random: Random,
-): Promise<Played[]> {
+): Promise<Played[][]> {
   const method = (await loadMethod(round.method, round.settings)) as Method<PaperModel>;
   const enrollments: Recordings[] = [];
   const people: Recordings[] = [];
@@ -107,7 +108,7 @@ async function play(
     tests.flatMap((samples) => {
       const speech = speechIn(samples, method.listen());
       return CLIP_SECONDS.flatMap((seconds) =>
-        clipsOf(speech, Math.round(seconds / method.frameSeconds)).flatMap((clip) =>
+        clipsOf(speech, Math.round(seconds / method.frameSeconds)).map((clip) =>
           trialsOf(clip, seconds, person),
         ),
       );

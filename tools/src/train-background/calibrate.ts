@@ -5,7 +5,7 @@ import type { Examination, Question } from './trials.js';
 
 /** Strangers' trials to take from each question, so that large rosters do not drown small ones. */
 const STRANGERS_PER_QUESTION = 3;
-const REPORTED_CONFIDENCES = [0.5, 0.7, 0.75, 0.8, 0.9, 0.99];
+const REPORTED_CONFIDENCES = [0.5, 0.7, 0.8, 0.9, 0.99];
 
 export function calibrate(examinations: readonly Examination[]): Calibration {
   const examples = examinations.flatMap(({ questions }) => questions).flatMap(examplesOf);

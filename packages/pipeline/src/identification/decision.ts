@@ -2,8 +2,8 @@ import { scale } from '@whospoke/models';
 import { checkRange, checkWhole } from '../core/checks.js';
 import type { ScoredAudio } from './score.js';
 
-/** A voice is unknown until a name is this probable. Held-out strangers pass about 2% of the time. */
-export const DEFAULT_MIN_CONFIDENCE = 0.75;
+/** A voice is unknown until a name is this probable. docs/ubm.md has the held-out error rates. */
+export const DEFAULT_MIN_CONFIDENCE = 0.8;
 /** Less speech than this is `too-short`. */
 export const MIN_SPEECH_SECONDS = 0.8;
 

@@ -17,7 +17,7 @@ export interface Clip {
 }
 
 /** Of a logistic regression. */
-interface Weights {
+export interface Weights {
   readonly bias: number;
   readonly score: number;
   readonly clipTexture: Texture;
@@ -25,8 +25,10 @@ interface Weights {
 }
 
 /** What was learnt from clips with this many `seconds` of speech. */
-interface Level {
+export interface Level {
   readonly seconds: number;
+  /** Nats taken off every log ratio. These methods model the microphone too, and are too sure. */
+  readonly caution: number;
   /** Fitted on the set-ups that the background has heard. */
   readonly familiar: Weights;
   /** Fitted on others too. It is far more cautious, so it serves only foreign enrolments. */
@@ -39,12 +41,6 @@ interface Level {
     readonly limit: number;
   };
 }
-
-/**
- * In nats. These methods model the microphone along with the voice, so on other people's set-ups
- * they are surer than they should be. A wrong name is the worse fault.
- */
-const CAUTION = Math.log(6);
 
 /** Levels from the shortest clips to the longest. */
 export type Calibration = readonly Level[];
@@ -62,7 +58,8 @@ export function logRatioOf(
   profile: Profile,
   calibration: Calibration,
 ): number {
-  const at = (level: Level): number => logRatioAt(level, score, clip.texture, profile) - CAUTION;
+  const at = (level: Level): number =>
+    logRatioAt(level, score, clip.texture, profile) - level.caution;
   const next = calibration.findIndex(({ seconds }) => seconds > clip.seconds);
   if (next < 0) return at(calibration[calibration.length - 1]);
   const longer = calibration[next];
