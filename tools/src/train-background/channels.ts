@@ -6,6 +6,7 @@ import {
   filtered,
   fluctuating,
   fromDecibels,
+  logBetween,
   meanPower,
   mixed,
   noiseOf,
@@ -31,6 +32,14 @@ export const microphone: ChannelKind = (random) => {
   const response = ripple(random, 2.5);
   const topHz = random.uniform() < 0.2 ? between(random, 5300, 7500) : Infinity;
   const gains = perBand((hz, band) => response[band] / (1 + (hz / topHz) ** 60));
+  return (powers) => filtered(powers, gains);
+};
+
+/** Muffled or tinny: a slope of 12 or 24 dB an octave, past the middle of the voice. */
+export const muffled: ChannelKind = (random) => {
+  const [lowHz, highHz] = [logBetween(random, 30, 800), logBetween(random, 1200, 8000)];
+  const order = 1 + random.below(2);
+  const gains = perBand((hz) => ((1 + (lowHz / hz) ** 4) * (1 + (hz / highHz) ** 4)) ** -order);
   return (powers) => filtered(powers, gains);
 };
 

@@ -1,8 +1,8 @@
 import { MelSpectrogram, loadAudio, runStage } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
-import { sliceRows, type Matrix } from '@whospoke/models';
+import { stackRows, sliceRows, type Matrix } from '@whospoke/models';
 import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
-import { speechIn, bandFeatures, FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
+import { speechOf, bandFeatures, FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
 
 /** One person's recordings as band powers, longest first. */
 export type Speaker = readonly Matrix[];
@@ -45,5 +45,6 @@ export function piecesOf(powers: Matrix): Matrix[] {
 
 /** The features of the frames that stand clear of the noise. */
 export function speechOfPowers(powers: Matrix): Matrix {
-  return speechIn(powers, bandFeatures());
+  const features = bandFeatures();
+  return stackRows([features.push(powers), features.finish()].map(speechOf));
 }

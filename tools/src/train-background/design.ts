@@ -1,5 +1,5 @@
 import { zeros, type Matrix } from '@whospoke/models';
-import { BANDS, SPECTRUM, type Bandwidth } from '@whospoke/pipeline/training';
+import { SPECTRUM, type BandRange, type Bandwidth } from '@whospoke/pipeline/training';
 import {
   chain,
   microphone,
@@ -55,9 +55,8 @@ export const DESIGNS: Readonly<Record<Bandwidth, Design>> = {
   },
 };
 
-/** The cosine transform from the features of one bandwidth to cepstra and their slopes. */
-export function cepstralBasis(bandwidth: Bandwidth, { cepstra, slopes }: Detail): Matrix {
-  const { start, end } = BANDS[bandwidth];
+/** The cosine transform from the features of some bands to cepstra and their slopes. */
+export function cepstralBasis({ start, end }: BandRange, { cepstra, slopes }: Detail): Matrix {
   const basis = zeros(2 * SPECTRUM.bands, cepstra + slopes);
   for (let column = 0; column < basis.columns; column++) {
     const [firstRow, order] = column < cepstra ? [0, column] : [SPECTRUM.bands, column - cepstra];

@@ -12,6 +12,7 @@ import {
   type UniversalModel,
 } from '@whospoke/models';
 import {
+  BANDS,
   Voiceprinter,
   type Bandwidth,
   type Population,
@@ -79,7 +80,7 @@ export async function populationTrainer(
   const designs = DESIGNS[bandwidth].views;
   const adapted: { universal: UniversalModel; supervectors: Float32Array[][] }[] = [];
   for (const design of designs) {
-    const basis = cepstralBasis(bandwidth, design);
+    const basis = cepstralBasis(BANDS[bandwidth], design);
     const universal = await trainUniversalModel(frames, { ...design, basis, seed });
     const adapter = new Adapter(universal);
     const supervectors = voices.map(({ copies }) =>

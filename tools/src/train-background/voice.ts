@@ -8,9 +8,11 @@ import {
   type Random,
 } from '@whospoke/models';
 import type { VoiceModel } from '@whospoke/pipeline/training';
+import { BANDS } from '@whospoke/pipeline/training';
 import { randomBursts } from './bursts.js';
 import {
   chain,
+  muffled,
   hiss,
   microphone,
   noise,
@@ -26,12 +28,13 @@ import { sampleFrames } from './population.js';
 import { between, filtered, fromDecibels, meanPower, mixed, perBand } from './spectra.js';
 import { randomTune } from './tunes.js';
 
-const BASIS = cepstralBasis('wide', { cepstra: 20, slopes: 12 });
+/** Only what every rate and codec passes, so that speech without treble is no less a voice. */
+const BASIS = cepstralBasis({ start: 0, end: BANDS.narrow.end }, { cepstra: 20, slopes: 12 });
 /** Voices get more, so that one in noise or on a telephone has Gaussians of its own. */
 const VOICE_COMPONENTS = 64;
 const OTHER_COMPONENTS = 32;
 const FRAMES = 150_000;
-const CHANNELS = [unchanged, microphone, room, noise, telephone, chain(room, microphone)];
+const CHANNELS = [unchanged, microphone, room, noise, telephone, chain(room, microphone), muffled];
 /** Losing a voice is worse than hearing a noise, so poor conditions count for more here. */
 const VOICE_CHANNELS = [...CHANNELS, hiss, hiss, noise, telephone, chain(noise, telephone)];
 /** Recorded sounds are few, so each is played at all of these speeds. */

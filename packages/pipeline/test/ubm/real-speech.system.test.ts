@@ -1,5 +1,6 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Resampler, WORKING_RATE } from '@whospoke/dsp';
 import { Recognizer, loadAudio } from '@whospoke/pipeline';
 import { describe, expect, it } from 'vitest';
 import { audioOf, part } from '../recognizer/voices.js';
@@ -31,6 +32,16 @@ describe('the default method on real recordings', () => {
 
   it('names at most one stranger in ten', async () => {
     expect((await namesGiven(strangers)).filter(Boolean).length).toBeLessThanOrEqual(1);
+  });
+
+  it.each([8000, 11_025])('hears nearly all the speech of a file at %i Hz', async (sampleRate) => {
+    for (const name of list('books').slice(0, 20)) {
+      const audio = part(await load('books', name, list('books', name)[0]), 0, 20);
+      const samples = new Resampler(WORKING_RATE, sampleRate).push(audio.samples);
+      const whole = await recognizer.identify(audio);
+      const resampled = await recognizer.identify({ samples, sampleRate });
+      expect(resampled.speechSeconds, name).toBeGreaterThan(0.85 * whole.speechSeconds);
+    }
   });
 
   it.each(list('noise'))('takes no stretch of %s for anyone', async (file) => {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Random } from '@whospoke/models';
 import { Recognizer, WORKING_RATE, loadAudio, loadMethod } from '@whospoke/pipeline';
-import { speechOf } from '@whospoke/pipeline/training';
+import { encodeBackground, speechOf } from '@whospoke/pipeline/training';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { VOICES, audioOf, clip, joined, part, silence, take } from '../recognizer/voices.js';
@@ -137,6 +137,14 @@ describe('the default method', () => {
     for (const voice of VOICES) {
       expect((await everyone.verify(voice, await clip('kal'))).status).toBe('unknown');
     }
+  });
+
+  it.each([
+    [1, 'invalid-background'],
+    [3, 'newer-format'],
+  ])('refuses a background model of format %i', async (version, code) => {
+    const background = encodeBackground({ version } as never);
+    await expect(loadMethod('ubm', { background })).rejects.toMatchObject({ code });
   });
 
   it('refuses a background model that is some other file', async () => {

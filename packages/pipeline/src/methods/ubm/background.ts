@@ -29,7 +29,7 @@ export interface Background {
 }
 
 const FORMAT = 'whospoke-background';
-const VERSION = 1;
+const VERSION = 2;
 
 export function encodeBackground(background: Background): Uint8Array {
   return toBytes({ format: FORMAT, version: VERSION, ...background });
@@ -47,9 +47,13 @@ export function decodeBackground(bytes: Uint8Array): Background {
     const message = 'The background model is damaged, or is some other kind of file.';
     throw new WhospokeError('invalid-background', message, { cause });
   }
-  if (file.version !== VERSION) {
+  if (Number(file.version) > VERSION) {
     const message = 'The background model was trained for a newer version of whospoke.';
     throw new WhospokeError('newer-format', message);
+  }
+  if (file.version !== VERSION) {
+    const message = 'The background model was trained for an older version. Train it again.';
+    throw new WhospokeError('invalid-background', message);
   }
   return file;
 }
