@@ -62,6 +62,10 @@ export default tseslint.config(
   {
     files: ['**/src/**/*.{ts,tsx}', '**/web/**/*.{ts,tsx}'],
     rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'PrivateIdentifier', message: 'Write `private`, as parameter properties do.' },
+      ],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
     },
   },

@@ -14,7 +14,7 @@ const END_MESSAGE = /^\s*\{\s*"type"\s*:\s*"end"\s*\}\s*$/;
 
 /** One WebSocket's conversation: PCM in, turn events out. */
 export class LiveSession {
-  readonly #abandoned = new AbortController();
+  private readonly abandoned = new AbortController();
 
   constructor(
     private readonly socket: WebSocket,
@@ -22,26 +22,26 @@ export class LiveSession {
     /** Ends the audio early. The client still gets its summary. */
     private readonly closing: AbortSignal,
   ) {
-    const abandon = (): void => this.#abandoned.abort(hungUp());
+    const abandon = (): void => this.abandoned.abort(hungUp());
     socket.on('close', abandon).on('error', abandon);
   }
 
   /** Rejects, after telling the client, with whatever ended the stream before its summary. */
   async run(track: Track): Promise<void> {
-    const { signal } = this.#abandoned;
+    const { signal } = this.abandoned;
     // Listens from now on, as audio may arrive before the tracker asks for it.
     const messages = on(this.socket, 'message', { close: ['close'], highWaterMark: 8 });
     const endAudio = (): boolean => this.socket.emit('message', '{"type":"end"}', false);
     this.closing.addEventListener('abort', endAudio);
     try {
-      for await (const event of track(this.#audio(messages), signal)) {
-        await this.#unlessStalled(this.#send(event));
+      for await (const event of track(this.audio(messages), signal)) {
+        await this.unlessStalled(this.send(event));
       }
       this.socket.close(this.closing.aborted ? CLOSE.goingAway : CLOSE.normal);
     } catch (caught) {
       const error: unknown = signal.aborted ? signal.reason : caught;
       const { status, code, detail } = problemOf(error);
-      void this.#send({ type: 'error', error: { code, message: detail } });
+      void this.send({ type: 'error', error: { code, message: detail } });
       this.socket.close(status < 500 ? CLOSE.refused : CLOSE.failed);
       throw error;
     } finally {
@@ -52,26 +52,26 @@ export class LiveSession {
     }
   }
 
-  async *#audio(messages: AsyncIterator<unknown[]>): AsyncGenerator<Uint8Array> {
+  private async *audio(messages: AsyncIterator<unknown[]>): AsyncGenerator<Uint8Array> {
     while (!this.closing.aborted) {
-      const next = await this.#unlessStalled(messages.next());
+      const next = await this.unlessStalled(messages.next());
       if (next.done) return;
       const [data, isBinary] = next.value;
       if (isBinary) yield data as Buffer;
       else if (END_MESSAGE.test(String(data))) return;
-      else this.#abandoned.abort(invalid('Send PCM as binary messages, then {"type":"end"}.'));
+      else this.abandoned.abort(invalid('Send PCM as binary messages, then {"type":"end"}.'));
     }
   }
 
-  #send(message: LiveMessage): Promise<unknown> {
+  private send(message: LiveMessage): Promise<unknown> {
     return new Promise((resolve) => this.socket.send(JSON.stringify(message), resolve));
   }
 
-  #unlessStalled<Value>(waiting: Promise<Value>): Promise<Value> {
+  private unlessStalled<Value>(waiting: Promise<Value>): Promise<Value> {
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
-        this.#abandoned.abort(stalled());
-        reject(this.#abandoned.signal.reason);
+        this.abandoned.abort(stalled());
+        reject(this.abandoned.signal.reason);
       }, this.stallSeconds * 1000);
       waiting.then(resolve, reject).finally(() => clearTimeout(timer));
     });

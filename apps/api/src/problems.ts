@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { describeError } from '@whospoke/pipeline';
+import { describeError, type ErrorCode } from '@whospoke/pipeline';
 import type { ErrorRequestHandler, Request } from 'express';
 import type { Problem } from './schemas/results.js';
 
@@ -19,7 +19,7 @@ export function invalid(message: string): HttpError {
   return new HttpError(400, 'invalid-argument', message);
 }
 
-const STATUS_BY_CODE: Record<string, number> = {
+const STATUS_BY_CODE: Partial<Record<ErrorCode, number>> = {
   'invalid-argument': 400,
   'invalid-name': 400,
   'speaker-not-found': 404,

@@ -23,7 +23,7 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
   const store = await openStore(db, { create: true });
   // A store or model that cannot be used should stop the start, rather than each request.
   await store.revision();
-  if (background) await loadMethod(method, { background });
+  if (background) await loadMethod('ubm', { background });
   const pool = new WorkerPool({ db, create: true, method, settings: { background }, threads });
   const jobs = new Capacity(settings.maxJobs, 'uploads');
   const streams = new Capacity(settings.maxStreams, 'live streams');

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { open, rm, type FileHandle } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -8,8 +9,8 @@ const IN_MEMORY_BYTES = 1_000_000;
 
 /** Holds one request's files until a thread is free: in memory if small, else in private files. */
 export class Spool {
-  readonly #paths: string[] = [];
-  #size = 0;
+  private readonly paths: string[] = [];
+  private size = 0;
 
   /** Resolves to the bytes, or to the path of their file. */
   async keep(chunks: AsyncIterable<Buffer>): Promise<Uint8Array | string> {
@@ -19,9 +20,9 @@ export class Spool {
     try {
       for await (const chunk of chunks) {
         held.push(chunk);
-        this.#size += chunk.length;
-        if (this.#size <= IN_MEMORY_BYTES) continue;
-        path ??= this.#newPath();
+        this.size += chunk.length;
+        if (this.size <= IN_MEMORY_BYTES) continue;
+        path ??= this.newPath();
         file ??= await open(path, 'ax', 0o600);
         for (const part of held.splice(0)) await file.appendFile(part);
       }
@@ -31,13 +32,14 @@ export class Spool {
     return path ?? Buffer.concat(held);
   }
 
-  async discard(): Promise<void> {
-    for (const path of this.#paths) await rm(path, { force: true });
+  /** Synchronous, so that a process can do it as it exits. */
+  discard(): void {
+    for (const path of this.paths) rmSync(path, { force: true });
   }
 
-  #newPath(): string {
+  private newPath(): string {
     const path = join(tmpdir(), `whospoke-upload-${randomUUID()}`);
-    this.#paths.push(path);
+    this.paths.push(path);
     return path;
   }
 }

@@ -15,10 +15,15 @@ export interface Upload {
 
 /** Receives audio, as the raw body or as a form's files, within the limits on size and number. */
 export class Uploads {
+  private readonly spools = new Set<Spool>();
+
   constructor(
     private readonly capacity: Capacity,
     private readonly maxMegabytes: number,
-  ) {}
+  ) {
+    // Uploads hold voices, so a server that is stopped at once leaves none behind either.
+    process.once('exit', () => this.spools.forEach((spool) => spool.discard()));
+  }
 
   /** The signal that `work` is given aborts when the client hangs up. */
   async use<Result>(
@@ -27,13 +32,14 @@ export class Uploads {
     work: (uploads: Upload[], signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const request = response.req;
-    this.#checkSize(Number(request.get('content-length')));
+    this.checkSize(Number(request.get('content-length')));
     return this.capacity.admit(async () => {
       const signal = whileClientWaits(request, response);
       const spool = new Spool();
+      this.spools.add(spool);
       if (request.get('expect')) response.writeContinue();
       try {
-        const body = this.#body(request, signal);
+        const body = this.body(request, signal);
         const uploads = request.is('multipart')
           ? await readForm(request, body, { spool, maxFiles })
           : [{ audio: await spool.keep(body) }];
@@ -41,23 +47,24 @@ export class Uploads {
       } catch (error) {
         throw signal.aborted ? signal.reason : error;
       } finally {
-        await spool.discard();
+        this.spools.delete(spool);
+        spool.discard();
       }
     });
   }
 
   // The request's own iterator would destroy the socket on a refusal, and the answer with it.
-  async *#body(request: Request, signal: AbortSignal): AsyncGenerator<Buffer> {
+  private async *body(request: Request, signal: AbortSignal): AsyncGenerator<Buffer> {
     let size = 0;
     for await (const [chunk] of on(request, 'data', { signal, close: ['end'], highWaterMark: 8 })) {
       size += chunk.length;
-      this.#checkSize(size);
+      this.checkSize(size);
       yield chunk;
     }
     if (size === 0) throw invalid('Send the audio as the body, or as a file in a multipart form.');
   }
 
-  #checkSize(bytes: number): void {
+  private checkSize(bytes: number): void {
     if (bytes > this.maxMegabytes * 1e6) {
       throw new HttpError(
         413,

@@ -60,3 +60,12 @@ test('a shutdown finishes the upload and sums up the live stream that are under 
   expect(await server.exited).toBe(0);
   expect(server.logs.at(-1)).toMatchObject({ msg: 'stopped' });
 });
+
+test('a second signal stops it at once, and leaves no upload on the disk', async () => {
+  const server = await serverForTest();
+  server.begin('POST', '/v1/track').outgoing.write(new Uint8Array(1_500_000));
+  await expect.poll(server.spooled, PATIENTLY).toHaveLength(1);
+  const signals = setInterval(() => server.child.kill('SIGTERM'), 200);
+  expect(await server.exited.finally(() => clearInterval(signals))).toBe(1);
+  expect(server.spooled()).toEqual([]);
+});

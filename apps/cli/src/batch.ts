@@ -7,7 +7,7 @@ import {
 } from '@whospoke/pipeline/node';
 import { methodSettings, type BatchFlags, type MethodFlags } from './options.js';
 import { startProgress } from './progress.js';
-import { tell } from './terminal.js';
+import { STOP_SIGNALS, tell } from './terminal.js';
 
 const QUEUE_PATIENCE_MS = 10_000;
 
@@ -28,7 +28,7 @@ async function* runOnQueue<J extends Job>(
 ): AsyncGenerator<Outcome<J>> {
   const { runQueued } = await import('@whospoke/pipeline/queue');
   const interruption = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+  for (const signal of STOP_SIGNALS) process.once(signal, () => interruption.abort());
   const reminder = setTimeout(
     tell,
     QUEUE_PATIENCE_MS,

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { WhospokeError } from '@whospoke/pipeline';
 import { isAudioName } from '@whospoke/pipeline/corpus';
 import { DEFAULT_DB } from './options.js';
-import { print, systemReason } from './terminal.js';
+import { STOP_SIGNALS, print, systemReason } from './terminal.js';
 
 /** These may lead to a file that the shell has open, which must not be replaced. */
 const STANDARD_OUTPUT = ['-', '/dev/stdout', '/dev/fd/1'];
@@ -60,12 +60,12 @@ export async function replaceFile(
   if (existing && !existing.isFile()) return writeFile(path, data); // A pipe or a device.
   const target = existing ? await realpath(path) : path;
   const draft = join(dirname(target), `.${crypto.randomUUID()}.part`);
-  // A draft may hold voices, so not even Ctrl-C leaves one behind.
-  const abandon = (): void => {
+  // A draft may hold voices, so not even a signal leaves one behind.
+  const abandon = (signal: NodeJS.Signals): void => {
     rmSync(draft, { force: true });
-    process.kill(process.pid, 'SIGINT');
+    process.kill(process.pid, signal);
   };
-  process.once('SIGINT', abandon);
+  for (const signal of STOP_SIGNALS) process.once(signal, abandon);
   try {
     await writeFile(draft, data, { mode: mode ?? existing?.mode, flush: true });
     await rename(draft, target);
@@ -74,7 +74,7 @@ export async function replaceFile(
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     throw refusal(path, systemReason(error));
   } finally {
-    process.off('SIGINT', abandon);
+    for (const signal of STOP_SIGNALS) process.off(signal, abandon);
   }
 }
 

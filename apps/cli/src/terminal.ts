@@ -3,6 +3,8 @@ import { terminalText } from '@whospoke/pipeline/formats';
 import { eraseProgress } from './progress.js';
 
 export const EXIT_CODES = { notAccepted: 1, error: 2 } as const;
+/** Ctrl-C, a service manager's stop, and a terminal that closes. */
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 // A failed write also reaches its callback, and `print` answers it there.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -6,6 +6,7 @@ export {
   loadAudio,
   readAudio,
   type AudioSource,
+  type FlaggedFrames,
   type ReadOptions,
 } from '@whospoke/dsp';
 export { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from './core/errors.js';
@@ -22,7 +23,7 @@ export {
   type MethodName,
   type MethodSettings,
 } from './methods/index.js';
-export type { Frames, Method, Recordings, Scorer, Scores, Tally } from './methods/method.js';
+export type { Method, Recordings, Scorer, Scores, Tally } from './methods/method.js';
 export type {
   Clip,
   ClipOptions,

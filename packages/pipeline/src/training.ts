@@ -1,6 +1,6 @@
 // The methods' inner parts, for the programs in tools/ that train their shipped models.
 export { confidences } from './identification/decision.js';
-export { speechIn, speechOf } from './methods/frames.js';
+export { speechOf, speechPieces } from './methods/frames.js';
 export type { HcGmmModel } from './methods/hc-gmm/index.js';
 export { logRatioOf, type Level, type Weights } from './methods/paper/calibration.js';
 export type { PaperModel } from './methods/paper/method.js';
@@ -11,7 +11,14 @@ export {
   type Population,
   type View,
 } from './methods/ubm/background.js';
-export { BANDS, CENTERS_HZ, FRAME_SECONDS, SPECTRUM, type Bandwidth } from './methods/ubm/bands.js';
+export {
+  BANDS,
+  CENTERS_HZ,
+  FRAME_SECONDS,
+  SPECTRUM,
+  type BandRange,
+  type Bandwidth,
+} from './methods/ubm/bands.js';
 export {
   clipInputs,
   glimpseInputs,

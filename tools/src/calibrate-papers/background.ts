@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { stackRows, subsample, trainGmm, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod } from '@whospoke/pipeline';
-import { speechIn } from '@whospoke/pipeline/training';
+import { speechPieces } from '@whospoke/pipeline/training';
 import { CHANNELS } from './channels.js';
 import type { Speaker } from './speakers.js';
 
@@ -20,7 +20,11 @@ export async function trainBackground(
     const [recording] = await speaker();
     for (const channel of CHANNELS) {
       samples.push(
-        subsample(speechIn(await channel(random)(recording), method.listen()), FRAMES, random),
+        subsample(
+          stackRows(speechPieces(await channel(random)(recording), method.listen())),
+          FRAMES,
+          random,
+        ),
       );
     }
   }

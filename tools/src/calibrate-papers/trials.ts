@@ -1,5 +1,5 @@
 import { WORKING_RATE } from '@whospoke/dsp';
-import { sliceRows, type Matrix, type Random } from '@whospoke/models';
+import { stackRows, sliceRows, type Matrix, type Random } from '@whospoke/models';
 import {
   loadMethod,
   type Method,
@@ -7,7 +7,7 @@ import {
   type MethodSettings,
   type Recordings,
 } from '@whospoke/pipeline';
-import { speechIn, type PaperModel, type PaperScores } from '@whospoke/pipeline/training';
+import { speechPieces, type PaperModel, type PaperScores } from '@whospoke/pipeline/training';
 import { CHANNELS, unfamiliar, type Channel } from './channels.js';
 import type { Speaker } from './speakers.js';
 
@@ -106,7 +106,7 @@ async function play(
   };
   return people.flatMap((tests, person) =>
     tests.flatMap((samples) => {
-      const speech = speechIn(samples, method.listen());
+      const speech = stackRows(speechPieces(samples, method.listen()));
       return CLIP_SECONDS.flatMap((seconds) =>
         clipsOf(speech, Math.round(seconds / method.frameSeconds)).map((clip) =>
           trialsOf(clip, seconds, person),

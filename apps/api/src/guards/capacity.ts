@@ -2,7 +2,7 @@ import { HttpError } from '../problems.js';
 
 /** Admits a bounded number of tasks at a time, and refuses the rest at once. */
 export class Capacity {
-  readonly #tasks = new Set<Promise<unknown>>();
+  private readonly tasks = new Set<Promise<unknown>>();
 
   constructor(
     private readonly limit: number,
@@ -10,7 +10,7 @@ export class Capacity {
   ) {}
 
   get used(): number {
-    return this.#tasks.size;
+    return this.tasks.size;
   }
 
   async admit<Result>(task: () => Promise<Result>): Promise<Result> {
@@ -19,16 +19,16 @@ export class Capacity {
       throw new HttpError(503, 'busy', message, { 'Retry-After': '1' });
     }
     const running = task();
-    this.#tasks.add(running);
+    this.tasks.add(running);
     try {
       return await running;
     } finally {
-      this.#tasks.delete(running);
+      this.tasks.delete(running);
     }
   }
 
   /** Resolves when the tasks now under way have ended. */
   async drained(): Promise<void> {
-    await Promise.allSettled(this.#tasks);
+    await Promise.allSettled(this.tasks);
   }
 }

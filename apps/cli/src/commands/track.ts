@@ -59,11 +59,7 @@ export function addTrackCommand(program: Command): void {
     .option('--closed-set', 'nobody else speaks, so no turn is unknown')
     .addOption(minConfidenceOption())
     .option('--live', 'make each decision final after a delay, as for a microphone')
-    .addOption(
-      new Option('--delay <seconds>', `that delay (default: ${DEFAULT_DELAY_SECONDS})`)
-        .argParser(seconds)
-        .implies({ live: true }),
-    )
+    .option('--delay <seconds>', `that delay (default: ${DEFAULT_DELAY_SECONDS})`, seconds)
     .addOption(dbOption());
   addReadOptions(addOutputOptions(command))
     .option('--rate <hz>', 'standard input is raw PCM at this sample rate', positiveInteger)

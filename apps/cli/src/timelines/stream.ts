@@ -14,7 +14,7 @@ import { openRecognizer } from '@whospoke/pipeline/node';
 import { recognizerConfig } from '../batch.js';
 import { readOptions } from '../options.js';
 import { checkOutputs, writeOutput } from '../output-file.js';
-import { jsonLine, print, reportError } from '../terminal.js';
+import { STOP_SIGNALS, jsonLine, print, reportError } from '../terminal.js';
 import type { TimelineFlags } from './files.js';
 import { eventText, LiveDisplay } from './live-display.js';
 import { chosenFormat } from './output.js';
@@ -40,7 +40,7 @@ async function* listen(flags: StreamFlags): AsyncGenerator<Float32Array> {
   const source: AudioSource = sampleRate ? { pcm: stdin, sampleRate, channels, encoding } : stdin;
   let interrupted = false;
   let heard = false;
-  for (const signal of ['SIGINT', 'SIGTERM']) {
+  for (const signal of STOP_SIGNALS) {
     process.once(signal, () => {
       interrupted = true;
       stdin.destroy();

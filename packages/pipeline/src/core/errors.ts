@@ -2,25 +2,24 @@ import { AudioError, type AudioErrorCode } from '@whospoke/dsp';
 
 export type ErrorCode =
   | AudioErrorCode
-  | 'invalid-argument'
   | 'invalid-name'
   | 'invalid-list'
   | 'invalid-export'
   | 'invalid-background'
-  | 'limit-exceeded'
   | 'too-little-speech'
   | 'no-speakers'
   | 'speaker-not-found'
   | 'speaker-exists'
   | 'recording-not-found'
-  | 'file-not-found'
   | 'store-not-found'
   | 'store-damaged'
   | 'store-full'
   | 'store-read-only'
   | 'store-unavailable'
   | 'newer-format'
-  | 'missing-dependency';
+  | 'aborted'
+  | 'job-failed'
+  | 'internal';
 
 /** A fault in the input or the set-up. The code is stable; the message is one line for a person. */
 export class WhospokeError extends Error {
@@ -37,7 +36,7 @@ export class WhospokeError extends Error {
 
 /** An error as plain data, fit for JSON and for other threads. */
 export interface ErrorInfo {
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly message: string;
 }
 
@@ -55,5 +54,5 @@ export function describeError(error: unknown): ErrorInfo {
 
 /** Turns a description, from another thread or machine, back into something to throw. */
 export function errorFrom({ code, message }: ErrorInfo): Error {
-  return code === 'internal' ? new Error(message) : new WhospokeError(code as ErrorCode, message);
+  return code === 'internal' ? new Error(message) : new WhospokeError(code, message);
 }

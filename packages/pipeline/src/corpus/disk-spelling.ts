@@ -7,24 +7,24 @@ export const folded = (name: string): string => name.normalize().toLowerCase();
 
 /** Finds the files of a list that was written where letter case and normal form do not matter. */
 export class DiskSpelling {
-  readonly #listings = new Map<string, Map<string, string[]>>();
+  private readonly listings = new Map<string, Map<string, string[]>>();
 
   /** The path itself, unless it does not exist and exactly one other spelling of it does. */
   of(path: string): string {
     if (existsSync(path) || dirname(path) === path) return path;
     const folder = this.of(dirname(path));
-    const names = this.#namesIn(folder).get(folded(basename(path)));
+    const names = this.namesIn(folder).get(folded(basename(path)));
     return names?.length === 1 ? join(folder, names[0]) : path;
   }
 
-  #namesIn(folder: string): Map<string, string[]> {
-    if (!this.#listings.has(folder)) {
+  private namesIn(folder: string): Map<string, string[]> {
+    if (!this.listings.has(folder)) {
       try {
-        this.#listings.set(folder, groupBy(readdirSync(folder), folded));
+        this.listings.set(folder, groupBy(readdirSync(folder), folded));
       } catch {
-        this.#listings.set(folder, new Map()); // Opening the file will report why.
+        this.listings.set(folder, new Map()); // Opening the file will report why.
       }
     }
-    return this.#listings.get(folder)!;
+    return this.listings.get(folder)!;
   }
 }

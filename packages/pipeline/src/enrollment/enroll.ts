@@ -1,23 +1,15 @@
-import { AudioError } from '@whospoke/dsp';
 import { WhospokeError, describeError, type ErrorInfo } from '../core/errors.js';
 import { modelToStore } from '../identification/model-cache.js';
 import type { Method } from '../methods/method.js';
-import { fitsOnePerson } from '../store/changes.js';
 import { speakerIsFull } from '../store/faults.js';
-import { LIMITS, MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from '../store/limits.js';
+import { MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from '../store/limits.js';
 import { byCodeUnits } from '../store/names.js';
-import { packSpeech } from '../store/speech.js';
-import type { Progress, Store } from '../store/store.js';
+import type { EnrollmentProgress, Store } from '../store/store.js';
 import type { Recording } from '../store/tables.js';
-import { cutPauses } from './cut-pauses.js';
-import { flawsOf, type Flaw } from './quality.js';
-import { holdsVoice } from './voice-check.js';
+import { gather, type Fault, type Take } from './takes.js';
 import { TRUNCATED, flawWarnings, type Warning } from './warnings.js';
 
-/** Less than a short word is a click or a cough. */
-const MIN_CLIP_SECONDS = 0.2;
-
-export interface Enrollment extends Progress {
+export interface Enrollment extends EnrollmentProgress {
   /** How many recordings are new. */
   readonly added: number;
   /** The usable clips, in the order given. One that the person already had is not `added`. */
@@ -36,13 +28,7 @@ export interface Enrollment extends Progress {
   readonly warnings: readonly Warning[];
 }
 
-/** A clip that has not been read yet. */
-export interface Take {
-  readonly label: string | null;
-  read(): AsyncIterable<Float32Array>;
-}
-
-interface Setting {
+interface Context {
   readonly store: Store;
   /** Makes the model. */
   readonly method: Method;
@@ -51,17 +37,11 @@ interface Setting {
   readonly signal?: AbortSignal;
 }
 
-interface Heard {
-  readonly recording: Recording;
-  readonly flaws: readonly Flaw[];
-  readonly isTruncated: boolean;
-}
-
 /** Adds all usable takes, and the model made from them, in one transaction. */
 export async function enrollTakes(
   speaker: string,
   takes: readonly Take[],
-  { store, method, voiceJudge, signal }: Setting,
+  { store, method, voiceJudge, signal }: Context,
 ): Promise<Enrollment> {
   const speech = new Map((await store.speech(speaker)).map((kept) => [kept.id, kept]));
   const keptBefore = speech.size;
@@ -70,7 +50,7 @@ export async function enrollTakes(
   if (usable.length === 0 && isTruncated) throw speakerIsFull(speaker);
 
   const all = [...speech.values()].sort((a, b) => byCodeUnits(a.id, b.id));
-  if (keptBefore === 0) requireEnough(speaker, all);
+  if (keptBefore === 0) requireEnough(speaker, all, faults);
   const model = speech.size > keptBefore ? modelToStore(method, all) : undefined;
   signal?.throwIfAborted();
   const recordings = usable.map(({ recording }) => recording);
@@ -87,60 +67,24 @@ export async function enrollTakes(
       const { id, label, speechSeconds } = recording;
       return { id, label, speechSeconds, added: isNew.has(recording) };
     }),
-    failures: faults.map(({ index, error }) => {
-      return { index, label: takes[index].label, error: describeError(error) };
-    }),
+    failures: faults.map((fault) => ({ ...fault, error: describeError(fault.error) })),
     warnings: [...flawWarnings(flawed), ...(isTruncated ? [TRUNCATED] : [])],
   };
 }
 
-/** Reads takes into `speech`, by id, until the person has no more room. */
-async function gather(
-  takes: readonly Take[],
-  speech: Map<string, Recording>,
-  voiceJudge: Method,
-): Promise<{ usable: Heard[]; faults: { index: number; error: Error }[]; isTruncated: boolean }> {
-  const usable: Heard[] = [];
-  const faults: { index: number; error: Error }[] = [];
-  let bytes = [...speech.values()].reduce((sum, { pcm }) => sum + pcm.length, 0);
-  for (const [index, take] of takes.entries()) {
-    try {
-      const heard = await hear(take, voiceJudge);
-      const { recording } = heard;
-      if (!speech.has(recording.id)) {
-        bytes += recording.pcm.length;
-        if (!fitsOnePerson(speech.size + 1, bytes)) return { usable, faults, isTruncated: true };
-        speech.set(recording.id, recording);
-      }
-      usable.push(heard);
-    } catch (error) {
-      if (!(error instanceof AudioError || error instanceof WhospokeError)) throw error;
-      faults.push({ index, error });
-    }
-  }
-  return { usable, faults, isTruncated: usable.some((heard) => heard.isTruncated) };
-}
-
-async function hear({ label, read }: Take, voiceJudge: Method): Promise<Heard> {
-  const cut = await cutPauses(read(), LIMITS.speechSecondsPerSpeaker);
-  const { samples, speechSeconds, isTruncated } = cut;
-  if (speechSeconds < MIN_CLIP_SECONDS || !holdsVoice(cut, voiceJudge)) {
-    throw new WhospokeError(
-      'too-little-speech',
-      `No speech was found in ${label ?? 'the recording'}.`,
-    );
-  }
-  const addedAt = new Date().toISOString();
-  const recording = { ...(await packSpeech(samples)), label, speechSeconds, addedAt };
-  return { recording, flaws: flawsOf(samples), isTruncated };
-}
-
-function requireEnough(speaker: string, recordings: readonly Recording[]): void {
+/** A take that could not be used may be why there is too little, so the first one is named. */
+function requireEnough(
+  speaker: string,
+  recordings: readonly Recording[],
+  [fault]: readonly Fault[],
+): void {
   const seconds = recordings.reduce((sum, { speechSeconds }) => sum + speechSeconds, 0);
   if (seconds >= MIN_ENROLLMENT_SECONDS) return;
-  throw new WhospokeError(
-    'too-little-speech',
+  const shortfall =
     `"${speaker}" has ${Math.floor(seconds * 10) / 10} s of speech. Enrolment needs ` +
-      `${MIN_ENROLLMENT_SECONDS} s, and does best with ${WANTED_ENROLLMENT_SECONDS} s or more.`,
-  );
+    `${MIN_ENROLLMENT_SECONDS} s, and does best with ${WANTED_ENROLLMENT_SECONDS} s or more.`;
+  if (!fault) throw new WhospokeError('too-little-speech', shortfall);
+  const { index, label, error } = fault;
+  const cause = `${label ?? `Clip ${index + 1}`} was left out: ${error.message}`;
+  throw new WhospokeError(error.code, `${shortfall} ${cause}`);
 }

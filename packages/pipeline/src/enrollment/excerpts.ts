@@ -4,29 +4,25 @@ import type { Span } from '../core/timeline.js';
 
 /** Stretches of a stream, counted in samples: ascending, and apart from each other. */
 export class Excerpts {
-  readonly #stretches: { start: number; end: number }[] = [];
-  #position = 0;
+  private readonly stretches: { start: number; end: number }[] = [];
+  /** Samples that `cut` has seen. */
+  position = 0;
 
   /** Starts must not go back. Stretches that overlap become one. */
   add(start: number, end: number): void {
-    const last = this.#stretches.at(-1);
+    const last = this.stretches.at(-1);
     if (last && start <= last.end) last.end = Math.max(last.end, end);
-    else this.#stretches.push({ start, end });
-  }
-
-  /** Samples that `cut` has seen. */
-  get position(): number {
-    return this.#position;
+    else this.stretches.push({ start, end });
   }
 
   /** Copies of what falls within the stretches, of the stream's next chunk. */
   cut(chunk: Float32Array): Float32Array[] {
-    const offset = this.#position;
-    this.#position += chunk.length;
-    while (this.#stretches.length > 0 && this.#stretches[0].end <= offset) this.#stretches.shift();
+    const offset = this.position;
+    this.position += chunk.length;
+    while (this.stretches.length > 0 && this.stretches[0].end <= offset) this.stretches.shift();
     const parts: Float32Array[] = [];
-    for (const { start, end } of this.#stretches) {
-      if (start >= this.#position) break;
+    for (const { start, end } of this.stretches) {
+      if (start >= this.position) break;
       parts.push(chunk.slice(Math.max(start - offset, 0), end - offset));
     }
     return parts;

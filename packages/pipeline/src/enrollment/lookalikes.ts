@@ -25,15 +25,15 @@ const keyOf = ({ speaker, fingerprint }: SpeakerRow): string => fingerprint + sp
  * copy every model every time, so one large roster is kept, and newcomers go in a small one.
  */
 export class Lookalikes {
-  readonly #inTurn = oneAtATime();
-  #settled?: KeyedRoster;
+  private readonly inTurn = oneAtATime();
+  private settled?: KeyedRoster;
 
   constructor(private readonly rosters: Rosters) {}
 
   /** The closest match among the people for whom `isOther` holds, if it is close. */
   find(speech: Float32Array, isOther: (name: string) => boolean): Promise<string | undefined> {
-    return this.#inTurn(async () => {
-      const { rosters, others } = await this.#survey(isOther);
+    return this.inTurn(async () => {
+      const { rosters, others } = await this.survey(isOther);
       const probe = [speech.subarray(0, PROBE_SECONDS * WORKING_RATE)];
       let best = {
         name: undefined as string | undefined,
@@ -51,23 +51,22 @@ export class Lookalikes {
   }
 
   /** Rosters that hold all the others as they are now, and perhaps people who no longer count. */
-  async #survey(
+  private async survey(
     isOther: (name: string) => boolean,
   ): Promise<{ rosters: KeyedRoster[]; others: ReadonlySet<string> }> {
-    const settled = new Set(this.#settled?.keys.values());
-    let others: readonly SpeakerRow[] = [];
-    let chosen = others;
-    const roster = await this.rosters.chosenBy((voices) => {
-      others = voices.filter(({ speaker }) => isOther(speaker));
+    const settled = new Set(this.settled?.keys.values());
+    const { others, isRebuilt, chosen, roster } = await this.rosters.choose((everyone) => {
+      const others = everyone.filter(({ speaker }) => isOther(speaker));
       const newcomers = others.filter((voice) => !settled.has(keyOf(voice)));
-      return (chosen = newcomers.length > MAX_NEWCOMERS ? others : newcomers);
+      const isRebuilt = newcomers.length > MAX_NEWCOMERS;
+      return { others, isRebuilt, chosen: isRebuilt ? others : newcomers };
     });
     const fresh = roster && {
       roster,
       keys: new Map(chosen.map((voice) => [voice.speaker, keyOf(voice)])),
     };
-    if (chosen === others) this.#settled = fresh;
-    const rosters = [...new Set([this.#settled, fresh])].filter((each) => each !== undefined);
+    if (isRebuilt) this.settled = fresh;
+    const rosters = [...new Set([this.settled, fresh])].filter((each) => each !== undefined);
     return { rosters, others: new Set(others.map(keyOf)) };
   }
 }

@@ -24,28 +24,28 @@ export const HOP = Math.round(hopSeconds(BANDS) * WORKING_RATE);
 
 /** Counts speech as enrolment does: samples at the working rate in, a flag per 20 ms out. */
 export class SpeechMeter implements Stage<Float32Array, Uint8Array> {
-  readonly #flags = new Pipe(
+  private readonly flags = new Pipe(
     new MelSpectrogram(BANDS),
     new SpeechDetector(melCenters(BANDS), hopSeconds(BANDS)),
     (parts) => Uint8Array.from(parts.flatMap((part) => [...part])),
   );
-  #speechFrames = 0;
+  private speechFrames = 0;
 
   /** Of speech so far. */
   get seconds(): number {
-    return (this.#speechFrames * HOP) / WORKING_RATE;
+    return (this.speechFrames * HOP) / WORKING_RATE;
   }
 
   push(samples: Float32Array): Uint8Array {
-    return this.#counted(this.#flags.push(samples));
+    return this.counted(this.flags.push(samples));
   }
 
   finish(): Uint8Array {
-    return this.#counted(this.#flags.finish());
+    return this.counted(this.flags.finish());
   }
 
-  #counted(flags: Uint8Array): Uint8Array {
-    for (const isSpeech of flags) this.#speechFrames += isSpeech;
+  private counted(flags: Uint8Array): Uint8Array {
+    for (const isSpeech of flags) this.speechFrames += isSpeech;
     return flags;
   }
 }

@@ -1,5 +1,5 @@
-import { WORKING_RATE } from '@whospoke/dsp';
-import type { Frames, Method } from '../methods/method.js';
+import { type FlaggedFrames, WORKING_RATE } from '@whospoke/dsp';
+import type { Method } from '../methods/method.js';
 import type { CutSpeech } from './cut-pauses.js';
 
 const PIECE = 2 * WORKING_RATE;
@@ -21,7 +21,7 @@ export function holdsVoice({ samples, speechSeconds }: CutSpeech, judge: Method)
   const wantedSeconds =
     LEAST_VOICE_SHARE * heardSeconds + Math.min(GRACE_SECONDS, heardSeconds / 2);
   let wantedFrames = wantedSeconds / judge.frameSeconds;
-  const isEnough = ({ isSpeech }: Frames): boolean =>
+  const isEnough = ({ isSpeech }: FlaggedFrames): boolean =>
     (wantedFrames -= isSpeech.reduce((count, flag) => count + flag, 0)) <= 0;
 
   const listener = judge.listen();

@@ -53,6 +53,8 @@ export interface Tasks {
   verify(claims: Claims, failures: Failure[]): Promise<Judged[] | undefined>;
 }
 
+type Candidates = Pick<Roster, 'method' | 'scorer'>;
+
 export const loadMethods = ({
   methods,
   settings,
@@ -63,18 +65,17 @@ export const loadMethods = ({
 export async function openBench(setup: Setup): Promise<Tasks> {
   const { protocol, shared, models } = setup;
   const methods = await loadMethods(setup);
-  const rostersOf = (candidates: Setup['models']): Roster[] =>
+  const rostersOf = (candidates: Setup['models']): Candidates[] =>
     methods.map((method, m) => ({
       method,
-      names: [],
       scorer: method.scorer(
         candidates.map((own) => own[m]),
         shared[m],
       ),
     }));
-  const score = (samples: Float32Array, rosters: readonly Roster[]): Promise<ScoredAudio[]> =>
+  const score = (samples: Float32Array, rosters: readonly Candidates[]): Promise<ScoredAudio[]> =>
     Promise.all(rosters.map((roster) => scoreAudio([samples], roster)));
-  let everyone: Roster[] | undefined;
+  let everyone: Candidates[] | undefined;
 
   return {
     async enroll({ name, sittings }, failures) {

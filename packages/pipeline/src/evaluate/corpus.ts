@@ -7,6 +7,7 @@ import type { MethodName } from '../methods/index.js';
 import type { ClipSource, Voice } from './bench.js';
 import { Experiment } from './experiment.js';
 import { nothingLeft, type Failure } from './failure.js';
+import { judgedAsClaims } from './judged.js';
 import { EVALUATION_LIMITS } from './limits.js';
 import {
   measureAccuracy,
@@ -129,7 +130,7 @@ function figuresOf(
     scores: result.scores?.scores,
   }));
   const comparisons = clips.map(({ speaker, result }) => ({
-    result,
+    result: judgedAsClaims(result, speaker),
     candidates: speakers.length,
     isTarget: (candidate: number) => candidate === speaker,
   }));

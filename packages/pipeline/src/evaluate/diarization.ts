@@ -79,7 +79,7 @@ export function scoreDiarization(
     .map((subject) => ({
       subject,
       error: {
-        code: 'invalid-list',
+        code: 'invalid-list' as const,
         message: `The reference has no recording ${quoted(subject)}, so its turns are not scored.`,
       },
     }));

@@ -14,8 +14,8 @@ import { performAll, type Input, type Output } from './tasks.js';
 export class Experiment {
   readonly methods: readonly MethodName[];
   readonly minConfidence: number;
-  readonly #failures = new Map<string, Failure>();
-  #setup: Setup;
+  private readonly failuresBySubject = new Map<string, Failure>();
+  private setup: Setup;
 
   constructor(
     private readonly options: RecognitionOptions,
@@ -29,23 +29,23 @@ export class Experiment {
     this.methods = [...new Set(methods)];
     this.minConfidence = options.minConfidence ?? DEFAULT_MIN_CONFIDENCE;
     const protocol = { ...lengths, reading: { channel, allowDamaged } };
-    this.#setup = { methods: this.methods, settings, protocol, shared: [], models: [] };
+    this.setup = { methods: this.methods, settings, protocol, shared: [], models: [] };
   }
 
   /** Each file or person once. */
   get failures(): Failure[] {
-    return [...this.#failures.values()];
+    return [...this.failuresBySubject.values()];
   }
 
   /** Those who could be enrolled. They become the candidates, in this order. */
   async enroll(voices: readonly Voice[]): Promise<Enrolled[]> {
     const shared: unknown[] = [];
-    for (const method of await loadMethods(this.#setup)) {
-      shared.push(await method.trainShared?.(this.#recordingsOf(voices)));
+    for (const method of await loadMethods(this.setup)) {
+      shared.push(await method.trainShared?.(this.recordingsOf(voices)));
     }
-    this.#setup = { ...this.#setup, shared };
+    this.setup = { ...this.setup, shared };
     const enrolled = (await this.run('enroll', voices)).filter((voice) => voice !== undefined);
-    this.#setup = { ...this.#setup, models: enrolled.map(({ models }) => models) };
+    this.setup = { ...this.setup, models: enrolled.map(({ models }) => models) };
     return enrolled;
   }
 
@@ -55,19 +55,19 @@ export class Experiment {
   ): Promise<Output<Kind>[]> {
     const { threads, onProgress } = this.options;
     const before = kind === 'enroll' ? 0 : 0.5;
-    const outcomes = await performAll(this.#setup, kind, inputs, threads, (done) =>
+    const results = await performAll(this.setup, kind, inputs, threads, (done) =>
       onProgress?.(before + done / 2),
     );
-    for (const failure of outcomes.flatMap(({ failures }) => failures)) {
-      this.#failures.set(failure.subject, failure);
+    for (const failure of results.flatMap(({ failures }) => failures)) {
+      this.failuresBySubject.set(failure.subject, failure);
     }
-    return outcomes.map(({ output }) => output);
+    return results.map(({ output }) => output);
   }
 
-  async *#recordingsOf(voices: readonly Voice[]): AsyncGenerator<Recordings> {
+  private async *recordingsOf(voices: readonly Voice[]): AsyncGenerator<Recordings> {
     for (const { sittings } of voices) {
       // Whatever fails here fails again at enrolment, and is reported there.
-      const enrollment = await readEnrollment(sittings, this.#setup.protocol, []).catch(
+      const enrollment = await readEnrollment(sittings, this.setup.protocol, []).catch(
         () => undefined,
       );
       if (enrollment) yield enrollment.recordings;

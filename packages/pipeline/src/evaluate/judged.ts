@@ -1,3 +1,4 @@
+import { claimRatios } from '../identification/claim.js';
 import type { ScoredAudio } from '../identification/score.js';
 import type { Scores } from '../methods/method.js';
 
@@ -13,6 +14,19 @@ export function judgedAmongAll({ speechSeconds, scores }: ScoredAudio, speaker: 
   const everyone = [...scores.scores.keys()];
   const others = everyone.filter((place) => place !== speaker);
   return { speechSeconds, scores: among(scores, everyone), asStranger: among(scores, others) };
+}
+
+/** What `verify` makes of each claim on a clip of `speaker`. A false claim comes from a stranger. */
+export function judgedAsClaims(
+  { speechSeconds, scores, asStranger }: Judged,
+  speaker: number,
+): Judged {
+  if (!scores || !asStranger) return { speechSeconds };
+  const logRatios = claimRatios(scores.logRatios);
+  const ofStranger = claimRatios(asStranger.logRatios);
+  logRatios.set(ofStranger.subarray(0, speaker));
+  logRatios.set(ofStranger.subarray(speaker), speaker + 1);
+  return { speechSeconds, scores: { scores: scores.scores, logRatios } };
 }
 
 /** Each candidate as if in a store of their own, since a trial must not learn from other trials. */

@@ -61,7 +61,7 @@ export async function readEnrollment(
   return { recordings: await speechToEnroll(takes), heldOut };
 }
 
-/** What a store would keep of these takes. */
+/** The takes as a store would cut them. It asks for less speech, so that short enrolments can be measured. */
 async function speechToEnroll(takes: readonly Float32Array[]): Promise<Recordings> {
   const kept = (await Promise.all(takes.map(withoutPauses))).filter(
     ({ speechSeconds }) => speechSeconds > 0,

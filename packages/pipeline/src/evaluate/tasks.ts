@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { checkThreads, startThreads } from '../node/threads.js';
 import { openBench, type Setup, type Tasks } from './bench.js';
@@ -15,7 +14,7 @@ export interface Task<Kind extends keyof Tasks = keyof Tasks> {
   readonly input: Input<Kind>;
 }
 
-export interface Outcome<Kind extends keyof Tasks = keyof Tasks> {
+export interface TaskResult<Kind extends keyof Tasks = keyof Tasks> {
   readonly output: Output<Kind>;
   readonly failures: readonly Failure[];
 }
@@ -23,7 +22,7 @@ export interface Outcome<Kind extends keyof Tasks = keyof Tasks> {
 export async function perform<Kind extends keyof Tasks>(
   bench: Tasks,
   { kind, input }: Task<Kind>,
-): Promise<Outcome<Kind>> {
+): Promise<TaskResult<Kind>> {
   const failures: Failure[] = [];
   const task = bench[kind] as (input: Input<Kind>, failures: Failure[]) => Promise<Output<Kind>>;
   return { output: await task(input, failures), failures };
@@ -36,15 +35,15 @@ export async function performAll<Kind extends keyof Tasks>(
   inputs: readonly Input<Kind>[],
   maxThreads: number = availableParallelism(),
   onProgress: (fraction: number) => void,
-): Promise<Outcome<Kind>[]> {
+): Promise<TaskResult<Kind>[]> {
   checkThreads(maxThreads);
   const threads = Math.min(maxThreads, Math.floor(inputs.length / MIN_TASKS_PER_THREAD));
-  const outcomes = new Array<Outcome<Kind>>(inputs.length);
+  const results = new Array<TaskResult<Kind>>(inputs.length);
   const queue = inputs.entries();
   let done = 0;
-  const drain = async (run: (task: Task<Kind>) => Promise<Outcome<Kind>>): Promise<void> => {
+  const drain = async (run: (task: Task<Kind>) => Promise<TaskResult<Kind>>): Promise<void> => {
     for (const [index, input] of queue) {
-      outcomes[index] = await run({ kind, input });
+      results[index] = await run({ kind, input });
       onProgress(++done / inputs.length);
     }
   };
@@ -52,20 +51,16 @@ export async function performAll<Kind extends keyof Tasks>(
   if (threads < 2) {
     const bench = await openBench(setup);
     await drain((task) => perform(bench, task));
-    return outcomes;
+    return results;
   }
-  const pool = startThreads(
-    {},
-    {
-      filename: createRequire(import.meta.url).resolve('#evaluate-worker'),
-      workerData: setup,
-      minThreads: threads,
-      maxThreads: threads,
-    },
-  );
+  const pool = startThreads('#evaluate-worker', {
+    workerData: setup,
+    minThreads: threads,
+    maxThreads: threads,
+  });
   try {
     await Promise.all(Array.from({ length: threads }, () => drain((task) => pool.run(task))));
-    return outcomes;
+    return results;
   } finally {
     await pool.destroy();
   }

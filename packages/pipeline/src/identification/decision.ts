@@ -25,11 +25,14 @@ export interface DecisionSettings {
 }
 
 /**
- * Each candidate's posterior probability. The prior gives each of n candidates a weight of 1 and a
- * stranger 1 + n/2, with which held-out strangers get a name about as often in a store of any size.
+ * The prior gives each of n candidates a weight of 1 and a stranger 1 + n/2, with which held-out
+ * strangers get a name about as often in a store of any size.
  */
+export const logStrangerWeight = (candidates: number): number => Math.log(1 + candidates / 2);
+
+/** Each candidate's posterior probability. */
 export function confidences(logRatios: Float32Array): Float32Array {
-  const stranger = Math.log(1 + logRatios.length / 2);
+  const stranger = logStrangerWeight(logRatios.length);
   const odds = new Float32Array(logRatios.length);
   let largest = stranger;
   for (let i = 0; i < odds.length; i++) largest = Math.max(largest, logRatios[i]);

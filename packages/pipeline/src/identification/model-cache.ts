@@ -32,9 +32,9 @@ export function modelToStore(method: Method, speech: readonly Speech[]): ModelRo
 /** One method's models: from memory, or else from the store, or else trained and put there. */
 export class ModelCache {
   /** Holds for every model in memory. */
-  #key = '';
+  private key = '';
   /** By the fingerprint of their speech; the part that all have in common is under `EVERYONE`. */
-  #models = new Map<string, unknown>();
+  private models = new Map<string, unknown>();
 
   constructor(
     private readonly store: Store,
@@ -44,18 +44,18 @@ export class ModelCache {
   /** Leaves out anyone in whose speech the method finds no voice. Calls must not overlap. */
   async roster(snapshot: Snapshot, chosen: readonly SpeakerRow[]): Promise<Roster | undefined> {
     const { method } = this;
-    this.#forgetStale(snapshot);
+    this.forgetStale(snapshot);
     if (method.trainShared) {
-      const speech = this.#speechOfAll(snapshot);
-      await this.#load(snapshot, [{ fingerprint: EVERYONE }], () => method.trainShared!(speech));
+      const speech = this.speechOfAll(snapshot);
+      await this.load(snapshot, [{ fingerprint: EVERYONE }], () => method.trainShared!(speech));
     }
-    const shared = this.#models.get(EVERYONE);
-    await this.#load(snapshot, chosen, async (voice) =>
-      modelOrNull(method, await this.#speech(voice), shared),
+    const shared = this.models.get(EVERYONE);
+    await this.load(snapshot, chosen, async (voice) =>
+      modelOrNull(method, await this.speech(voice), shared),
     );
-    const voices = chosen.filter(({ fingerprint }) => this.#models.get(fingerprint) !== null);
+    const voices = chosen.filter(({ fingerprint }) => this.models.get(fingerprint) !== null);
     if (voices.length === 0) return undefined;
-    const models = voices.map(({ fingerprint }) => this.#models.get(fingerprint));
+    const models = voices.map(({ fingerprint }) => this.models.get(fingerprint));
     return {
       method,
       names: voices.map(({ speaker }) => speaker),
@@ -63,24 +63,24 @@ export class ModelCache {
     };
   }
 
-  #forgetStale({ voices }: Snapshot): void {
+  private forgetStale({ voices }: Snapshot): void {
     const fingerprints = voices.map(({ fingerprint }) => fingerprint);
     const { key, trainShared } = this.method;
     const currentKey = trainShared ? `${key} ${fingerprintOf(fingerprints)}` : key;
-    const valid = new Set(currentKey === this.#key ? [EVERYONE, ...fingerprints] : []);
-    for (const known of this.#models.keys()) if (!valid.has(known)) this.#models.delete(known);
-    this.#key = currentKey;
+    const valid = new Set(currentKey === this.key ? [EVERYONE, ...fingerprints] : []);
+    for (const known of this.models.keys()) if (!valid.has(known)) this.models.delete(known);
+    this.key = currentKey;
   }
 
-  async #load<Voice extends { fingerprint: string }>(
+  private async load<Voice extends { fingerprint: string }>(
     { revision }: Snapshot,
     voices: readonly Voice[],
     train: (voice: Voice) => Promise<unknown>,
   ): Promise<void> {
-    const missing = voices.filter(({ fingerprint }) => !this.#models.has(fingerprint));
+    const missing = voices.filter(({ fingerprint }) => !this.models.has(fingerprint));
     for (let first = 0; first < missing.length; first += PAGE) {
       const page = missing.slice(first, first + PAGE);
-      const addresses = page.map(({ fingerprint }) => this.#addressOf(fingerprint));
+      const addresses = page.map(({ fingerprint }) => this.addressOf(fingerprint));
       const rows = await this.store.models(
         [...new Set(addresses.map(({ source }) => source))],
         [...new Set(addresses.map(({ slot }) => slot))],
@@ -92,29 +92,29 @@ export class ModelCache {
           model = await train(voice);
           trained.push({ ...addresses[index], data: toBytes(model) });
         }
-        this.#models.set(voice.fingerprint, model);
+        this.models.set(voice.fingerprint, model);
       }
       if (trained.length > 0) await this.store.saveModels(trained, revision).catch(ignoreRefusal);
     }
   }
 
-  #addressOf(fingerprint: string): Address {
+  private addressOf(fingerprint: string): Address {
     const { name, trainShared } = this.method;
     return trainShared
-      ? { source: EVERYONE, slot: `${name} ${fingerprint}`, key: this.#key }
-      : { source: fingerprint, slot: name, key: this.#key };
+      ? { source: EVERYONE, slot: `${name} ${fingerprint}`, key: this.key }
+      : { source: fingerprint, slot: name, key: this.key };
   }
 
-  async #speech({ speaker, fingerprint }: SpeakerRow): Promise<Recordings> {
+  private async speech({ speaker, fingerprint }: SpeakerRow): Promise<Recordings> {
     const speech = await this.store.speech(speaker);
     if (fingerprintOf(speech.map(({ id }) => id)) !== fingerprint) throw new SnapshotOutdated();
     return speech.map(unpackSpeech);
   }
 
   /** By fingerprint, so that names have no part in the result. */
-  async *#speechOfAll({ voices }: Snapshot): AsyncGenerator<Recordings> {
+  private async *speechOfAll({ voices }: Snapshot): AsyncGenerator<Recordings> {
     for (const voice of voices.toSorted((a, b) => byCodeUnits(a.fingerprint, b.fingerprint))) {
-      yield await this.#speech(voice);
+      yield await this.speech(voice);
     }
   }
 }

@@ -9,69 +9,72 @@ import type { Roster } from './roster.js';
 
 const REMEMBERED_ROSTERS = 16;
 
-type Choice = (voices: readonly SpeakerRow[]) => readonly SpeakerRow[];
-
 /** Rosters that follow the store. While nothing changes, one costs a single query. */
 export class Rosters {
-  readonly #store: Store;
-  readonly #cache: ModelCache;
-  readonly #inTurn = oneAtATime();
-  #snapshot: Snapshot = { revision: -1, voices: [] };
+  private readonly store: Store;
+  private readonly cache: ModelCache;
+  private readonly inTurn = oneAtATime();
+  private snapshot: Snapshot = { revision: -1, voices: [] };
   /** Least recently used first. */
-  readonly #remembered = new Map<string, Roster | undefined>();
+  private readonly remembered = new Map<string, Roster | undefined>();
 
   constructor(
     store: Store,
     readonly method: Method,
   ) {
-    this.#store = store;
-    this.#cache = new ModelCache(store, method);
+    this.store = store;
+    this.cache = new ModelCache(store, method);
   }
 
   /** The people named, or else everyone. Undefined if that is nobody. */
   of(speakers?: readonly string[]): Promise<Roster | undefined> {
     const names = speakers && [...new Set(speakers.map(speakerName))].sort();
     const key = JSON.stringify(names ?? null);
-    return this.#current(async () => {
-      const roster = this.#remembered.get(key) ?? (await this.#build((all) => named(all, names)));
-      this.#remembered.delete(key);
-      this.#remembered.set(key, roster);
-      const [oldest] = this.#remembered.keys();
-      if (this.#remembered.size > REMEMBERED_ROSTERS) this.#remembered.delete(oldest);
+    return this.current(async () => {
+      const roster =
+        this.remembered.get(key) ?? (await this.build(named(this.snapshot.voices, names)));
+      this.remembered.delete(key);
+      this.remembered.set(key, roster);
+      const [oldest] = this.remembered.keys();
+      if (this.remembered.size > REMEMBERED_ROSTERS) this.remembered.delete(oldest);
       return roster;
     });
   }
 
-  /** The people that `choose` picks from those enrolled now. Undefined if that is nobody. */
-  chosenBy(choose: Choice): Promise<Roster | undefined> {
-    return this.#current(() => this.#build(choose));
+  /** Makes a choice among those enrolled now, and adds the roster of the `chosen`, if there are any. */
+  choose<Choice extends { readonly chosen: readonly SpeakerRow[] }>(
+    choiceOf: (everyone: readonly SpeakerRow[]) => Choice,
+  ): Promise<Choice & { roster?: Roster }> {
+    return this.current(async () => {
+      const choice = choiceOf(this.snapshot.voices);
+      return { ...choice, roster: await this.build(choice.chosen) };
+    });
   }
 
-  async #build(choose: Choice): Promise<Roster | undefined> {
-    const chosen = choose(this.#snapshot.voices);
-    return chosen.length > 0 ? this.#cache.roster(this.#snapshot, chosen) : undefined;
+  private async build(chosen: readonly SpeakerRow[]): Promise<Roster | undefined> {
+    return chosen.length > 0 ? this.cache.roster(this.snapshot, chosen) : undefined;
   }
 
-  #current<T>(work: () => Promise<T>): Promise<T> {
-    return this.#inTurn(async () => {
-      await this.#refresh();
+  private current<T>(work: () => Promise<T>): Promise<T> {
+    return this.inTurn(async () => {
+      await this.refresh();
       for (;;) {
         try {
           return await work();
         } catch (error) {
           if (!(error instanceof SnapshotOutdated)) throw error;
-          if (!(await this.#refresh())) throw storeDamaged();
+          if (!(await this.refresh())) throw storeDamaged();
         }
       }
     });
   }
 
   /** Whether the store has changed. */
-  async #refresh(): Promise<boolean> {
-    const revision = await this.#store.revision();
-    if (revision === this.#snapshot.revision) return false;
-    this.#snapshot = { revision, voices: await this.#store.voices() };
-    this.#remembered.clear();
+  private async refresh(): Promise<boolean> {
+    const revision = await this.store.revision();
+    if (revision === this.snapshot.revision) return false;
+    this.snapshot = { revision, voices: await this.store.voices() };
+    this.remembered.clear();
     return true;
   }
 }

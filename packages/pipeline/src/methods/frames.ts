@@ -1,14 +1,23 @@
-import type { Stage } from '@whospoke/dsp';
-import { stackRows, type Matrix } from '@whospoke/models';
-import type { Frames } from './method.js';
+import { WORKING_RATE, type FlaggedFrames, type Stage } from '@whospoke/dsp';
+import { type Matrix } from '@whospoke/models';
 
-/** The speech frames of a whole recording, as a new `listener` hears them. */
-export function speechIn<Input>(recording: Input, listener: Stage<Input, Frames>): Matrix {
-  return stackRows([listener.push(recording), listener.finish()].map(speechOf));
+/** Each stage copies what it is given, so a long recording goes through a little at a time. */
+const PIECE_SAMPLES = 10 * WORKING_RATE;
+
+/** The speech frames of a whole recording in pieces, as a new `listener` hears them. */
+export function speechPieces(
+  samples: Float32Array,
+  listener: Stage<Float32Array, FlaggedFrames>,
+): Matrix[] {
+  const pieces: Matrix[] = [];
+  for (let at = 0; at < samples.length; at += PIECE_SAMPLES) {
+    pieces.push(speechOf(listener.push(samples.subarray(at, at + PIECE_SAMPLES))));
+  }
+  return [...pieces, speechOf(listener.finish())];
 }
 
 /** The rows of the frames that are speech. */
-export function speechOf({ features, isSpeech }: Frames): Matrix {
+export function speechOf({ features, isSpeech }: FlaggedFrames): Matrix {
   const { columns } = features;
   let rows = 0;
   for (let frame = 0; frame < isSpeech.length; frame++) rows += isSpeech[frame];

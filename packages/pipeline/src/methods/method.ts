@@ -1,7 +1,5 @@
 import type { FlaggedFrames, Matrix, Stage } from '@whospoke/dsp';
 
-export type Frames = FlaggedFrames;
-
 /** One person's recordings, as samples at the working rate. */
 export type Recordings = readonly Float32Array[];
 
@@ -48,10 +46,8 @@ export interface Method<Model = unknown, Shared = unknown> {
   readonly frameSeconds: number;
   /** Where the method prescribes it: a tracker decides once per this many frames. */
   readonly framesPerDecision?: number;
-  /** Whether a log ratio also rests on the other candidates' scores. */
-  readonly heedsRivals?: boolean;
   /** Starts a stream from samples at the working rate to frames. */
-  listen(): Stage<Float32Array, Frames>;
+  listen(): Stage<Float32Array, FlaggedFrames>;
   /** Learns what all speakers' models have in common, for the methods that have such a part. */
   trainShared?(speakers: AsyncIterable<Recordings>): Promise<Shared>;
   train(recordings: Recordings, shared: Shared): Model;

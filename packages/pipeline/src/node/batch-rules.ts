@@ -6,7 +6,7 @@ import type { JobRunner } from './job-runner.js';
 import type { Job, Outcome } from './jobs.js';
 
 /** Faults that are no one job's, and that the rest would meet too. */
-const SET_UP_FAULTS: ReadonlySet<string> = new Set<ErrorCode>([
+const SET_UP_FAULTS = new Set<ErrorCode>([
   'invalid-background',
   'newer-format',
   'no-speakers',
@@ -27,32 +27,38 @@ export async function prepare(runner: JobRunner, [first]: readonly Job[]): Promi
 
 /** Whether one job may see what another writes, so that they have to run in order. */
 export function dependOnEachOther(jobs: readonly Job[]): boolean {
-  const enrolled = turnsOf(jobs).size;
+  const enrolled = firstJobBySpeaker(jobs).size;
   return enrolled > 0 && enrolled < jobs.length;
 }
 
-/** The job as it runs among others: who it sounds like is left to `concluded`. */
+/** The job as it runs among others: who it sounds like is left to `withComparisons`. */
 export function withoutComparison(job: Job): Job {
   return job.kind === 'enroll' ? { ...job, options: { ...job.options, compare: false } } : job;
 }
 
+export async function* untilSetUpFault(outcomes: AsyncIterable<Outcome>): AsyncGenerator<Outcome> {
+  for await (const outcome of outcomes) {
+    if (!outcome.ok && SET_UP_FAULTS.has(outcome.error.code)) throw errorFrom(outcome.error);
+    yield outcome;
+  }
+}
+
 /**
- * Takes the outcomes in order, and stops at a fault of the set-up. It compares each new voice with
- * those before it in the batch, and never with later ones that happen to be stored already.
+ * Takes the outcomes in order. It compares each new voice with those before it in the batch, and
+ * never with later ones that happen to be stored already.
  */
-export async function* concluded<J extends Job>(
+export async function* withComparisons<J extends Job>(
   runner: JobRunner,
   jobs: readonly J[],
   outcomes: AsyncIterable<Outcome>,
 ): AsyncGenerator<Outcome<J>> {
-  const turns = turnsOf(jobs);
+  const firstJobs = firstJobBySpeaker(jobs);
   let index = 0;
   for await (let outcome of outcomes) {
     const job: Job = jobs[index];
-    if (!outcome.ok && SET_UP_FAULTS.has(outcome.error.code)) throw errorFrom(outcome.error);
     if (outcome.ok && job.kind === 'enroll' && job.options?.compare !== false) {
       const recognizer = await runner.recognizer(job);
-      const isEarlier = (name: string): boolean => (turns.get(name) ?? -1) < index;
+      const isEarlier = (name: string): boolean => (firstJobs.get(name) ?? -1) < index;
       const value = await recognizer.compareWithOthers(outcome.value as Enrollment, isEarlier);
       outcome = { ok: true, value };
     }
@@ -62,9 +68,9 @@ export async function* concluded<J extends Job>(
 }
 
 /** Per person enrolled, the index of their first job. */
-function turnsOf(jobs: readonly Job[]): Map<string, number> {
-  const turns = jobs.flatMap((job, index): [string, number][] =>
+function firstJobBySpeaker(jobs: readonly Job[]): Map<string, number> {
+  const firstJobs = jobs.flatMap((job, index): [string, number][] =>
     job.kind === 'enroll' ? [[canonicalName(job.speaker), index]] : [],
   );
-  return new Map(turns.reverse());
+  return new Map(firstJobs.reverse());
 }

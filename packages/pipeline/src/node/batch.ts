@@ -1,6 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { concluded, dependOnEachOther, prepare, withoutComparison } from './batch-rules.js';
+import {
+  dependOnEachOther,
+  prepare,
+  untilSetUpFault,
+  withComparisons,
+  withoutComparison,
+} from './batch-rules.js';
 import { Crew } from './crew.js';
 import { JobRunner } from './job-runner.js';
 import type { Job, Outcome } from './jobs.js';
@@ -37,7 +43,8 @@ export async function* runBatch<J extends Job>(
   const runner = new JobRunner(config);
   try {
     await prepare(runner, jobs);
-    yield* concluded(runner, jobs, share(runner, jobs.map(withoutComparison), config));
+    const outcomes = share(runner, jobs.map(withoutComparison), config);
+    yield* withComparisons(runner, jobs, untilSetUpFault(outcomes));
   } finally {
     await runner.close();
   }

@@ -10,20 +10,20 @@ export type JobControl = Pick<ReadOptions, 'signal' | 'onProgress'>;
 
 /** Runs jobs on this thread, with one store and a warm recognizer for each method. */
 export class JobRunner {
-  readonly #recognizers = new Map<string, FileRecognizer>();
-  #store?: Promise<Store>;
+  private readonly recognizers = new Map<string, FileRecognizer>();
+  private store?: Promise<Store>;
 
   constructor(private readonly config: RecognizerConfig) {}
 
   async recognizer(choice: MethodChoice): Promise<FileRecognizer> {
-    const store = await this.#open();
+    const store = await this.open();
     const { method = this.config.method } = choice;
     const key = JSON.stringify([method, choice.settings]);
-    let recognizer = this.#recognizers.get(key);
+    let recognizer = this.recognizers.get(key);
     if (!recognizer) {
       const settings = { ...this.config.settings, ...choice.settings };
       recognizer = new FileRecognizer({ ...this.config, store, method, settings });
-      this.#recognizers.set(key, recognizer);
+      this.recognizers.set(key, recognizer);
     }
     return recognizer;
   }
@@ -39,15 +39,15 @@ export class JobRunner {
   }
 
   async close(): Promise<void> {
-    await (await this.#store)?.close();
+    await (await this.store)?.close();
   }
 
   /** A failure is not remembered: the database may be back for the next job. */
-  #open(): Promise<Store> {
+  private open(): Promise<Store> {
     const { db } = this.config;
-    if (db === undefined) return (this.#store ??= Promise.resolve(new MemoryStore()));
-    return (this.#store ??= openStore(db, this.config).catch((error: unknown) => {
-      this.#store = undefined;
+    if (db === undefined) return (this.store ??= Promise.resolve(new MemoryStore()));
+    return (this.store ??= openStore(db, this.config).catch((error: unknown) => {
+      this.store = undefined;
       throw error;
     }));
   }

@@ -9,12 +9,17 @@ const MAX_THREADS = 256;
 type ThreadOptions = ConstructorParameters<typeof Piscina>[0];
 
 /** Threads that run the exports of worker.ts, each with its own connection to the store. */
-export function startThreads(config: RecognizerConfig, options: ThreadOptions): Piscina {
+export function startWorkers(config: RecognizerConfig, options: ThreadOptions): Piscina {
   const { db, create, method, settings, minConfidence } = config;
+  const workerData: RecognizerConfig = { db, create, method, settings, minConfidence };
+  return startThreads('#worker', { workerData, ...options });
+}
+
+/** `entry` is one of the `imports` in package.json. */
+export function startThreads(entry: string, options: ThreadOptions): Piscina {
   const { Piscina } = requirePeer('piscina');
   return new Piscina({
-    filename: createRequire(import.meta.url).resolve('#worker'),
-    workerData: { db, create, method, settings, minConfidence } satisfies RecognizerConfig,
+    filename: createRequire(import.meta.url).resolve(entry),
     // Flags such as --input-type or --inspect are the program's, and can stop a thread starting.
     execArgv: [],
     // An idle thread's event loop must run, to notice a closed connection and to free memory.

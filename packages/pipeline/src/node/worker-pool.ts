@@ -6,7 +6,7 @@ import type { Job, JobResult, Outcome } from './jobs.js';
 import { trackOnThread } from './live.js';
 import type { RecognizerConfig } from './open.js';
 import { JOB_STATE, type JobTask, type LiveOptions, type PcmSource } from './protocol.js';
-import { checkThreads, sharedCell, startThreads } from './threads.js';
+import { checkThreads, sharedCell, startWorkers } from './threads.js';
 
 const STREAMS_PER_THREAD = 10_000;
 
@@ -18,17 +18,17 @@ export interface PoolConfig extends RecognizerConfig {
 /** Audio work for a server: none of it runs on the calling thread. */
 export class WorkerPool {
   readonly threads: number;
-  readonly #jobs: Piscina;
+  private readonly jobs: Piscina;
   /** Apart from the others, so that a long job never holds up a live stream. */
-  readonly #streams: Piscina;
-  readonly #underWay = new Set<Promise<unknown>>();
+  private readonly streams: Piscina;
+  private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(config: PoolConfig) {
     const { threads = availableParallelism() } = config;
     checkThreads(threads);
     this.threads = threads;
-    this.#jobs = startThreads(config, { minThreads: threads, maxThreads: threads });
-    this.#streams = startThreads(config, {
+    this.jobs = startWorkers(config, { minThreads: threads, maxThreads: threads });
+    this.streams = startWorkers(config, {
       minThreads: 0,
       maxThreads: Math.ceil(threads / 2),
       concurrentTasksPerWorker: STREAMS_PER_THREAD,
@@ -37,11 +37,11 @@ export class WorkerPool {
 
   /** Jobs that wait for a thread. */
   get queued(): number {
-    return this.#jobs.queueSize;
+    return this.jobs.queueSize;
   }
 
   get running(): number {
-    return this.#underWay.size - this.queued;
+    return this.underWay.size - this.queued;
   }
 
   /** An abort takes a job off the queue at once, or stops it at its next chunk of audio. */
@@ -57,9 +57,9 @@ export class WorkerPool {
       if (Atomics.exchange(state, 0, JOB_STATE.aborted) === JOB_STATE.queued) dequeue.abort();
     };
     const task: JobTask = { job, state };
-    const pending: Promise<Outcome<J>> = this.#jobs.run(task, { signal: dequeue.signal });
+    const pending: Promise<Outcome<J>> = this.jobs.run(task, { signal: dequeue.signal });
     signal?.addEventListener('abort', abort);
-    this.#underWay.add(pending);
+    this.underWay.add(pending);
     try {
       const outcome = await pending;
       if (!outcome.ok) throw errorFrom(outcome.error);
@@ -68,18 +68,18 @@ export class WorkerPool {
       throw signal?.aborted ? signal.reason : error;
     } finally {
       signal?.removeEventListener('abort', abort);
-      this.#underWay.delete(pending);
+      this.underWay.delete(pending);
     }
   }
 
   /** As `Recognizer.trackLive`, for raw PCM. Many streams share a thread. */
   trackLive(source: PcmSource, options: LiveOptions = {}): AsyncGenerator<TrackEvent> {
-    return trackOnThread(this.#streams, source, options);
+    return trackOnThread(this.streams, source, options);
   }
 
   /** Finishes the jobs under way, and cuts off any live streams. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.#underWay);
-    await Promise.all([this.#jobs.destroy(), this.#streams.destroy()]);
+    await Promise.allSettled(this.underWay);
+    await Promise.all([this.jobs.destroy(), this.streams.destroy()]);
   }
 }

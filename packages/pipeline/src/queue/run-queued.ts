@@ -1,5 +1,11 @@
 import { resolve } from 'node:path';
-import { concluded, dependOnEachOther, prepare, withoutComparison } from '../node/batch-rules.js';
+import {
+  dependOnEachOther,
+  prepare,
+  untilSetUpFault,
+  withComparisons,
+  withoutComparison,
+} from '../node/batch-rules.js';
 import type { BatchControl } from '../node/batch.js';
 import { JobRunner } from '../node/job-runner.js';
 import type { Job, JobAudio, Outcome } from '../node/jobs.js';
@@ -34,7 +40,8 @@ export async function* runQueued<J extends Job>(
       background,
     }));
     submission = new Submission(connection, orders, config);
-    yield* concluded(runner, jobs, submission.outcomes(dependOnEachOther(jobs) ? 1 : WINDOW));
+    const outcomes = submission.outcomes(dependOnEachOther(jobs) ? 1 : WINDOW);
+    yield* withComparisons(runner, jobs, untilSetUpFault(outcomes));
   } finally {
     await Promise.all([submission?.close(), runner.close()]);
   }

@@ -24,10 +24,10 @@ const JOB_OPTIONS: JobsOptions = {
 
 /** One batch's jobs in the queue, from submitting them to collecting their outcomes. */
 export class Submission {
-  readonly #queue;
-  readonly #batch = randomUUID();
-  #submitted = 0;
-  #collected = 0;
+  private readonly queue;
+  private readonly batch = randomUUID();
+  private submitted = 0;
+  private collected = 0;
 
   constructor(
     connection: PostgresPoolConfig,
@@ -35,71 +35,71 @@ export class Submission {
     private readonly config: BatchControl & { readonly db: string },
   ) {
     const { Queue, createPostgresBackend } = requirePeer('bullmq');
-    this.#queue = new Queue(QUEUE_NAME, { connection }, createPostgresBackend);
+    this.queue = new Queue(QUEUE_NAME, { connection }, createPostgresBackend);
     // The same faults reach the calls that they affect.
-    this.#queue.on('error', () => {});
+    this.queue.on('error', () => {});
   }
 
   /** In order, with at most `window` jobs in the queue. */
   async *outcomes(window: number): AsyncGenerator<Outcome> {
-    await this.#queue.waitUntilReady().catch((error: unknown) => {
+    await this.queue.waitUntilReady().catch((error: unknown) => {
       throw explainPostgres(error, this.config.db);
     });
-    while (this.#collected < this.orders.length) {
+    while (this.collected < this.orders.length) {
       this.config.signal?.throwIfAborted();
-      await this.#submitUpTo(this.#collected + window);
-      const ready = await this.#patiently(() => this.#finished());
+      await this.submitUpTo(this.collected + window);
+      const ready = await this.patiently(() => this.finished());
       if (ready.length === 0) await sleep(POLL_MS);
-      await this.#patiently(() => this.#remove(this.#collected + ready.length));
-      this.#collected += ready.length;
-      this.config.onProgress?.(this.#collected);
+      await this.patiently(() => this.remove(this.collected + ready.length));
+      this.collected += ready.length;
+      this.config.onProgress?.(this.collected);
       yield* ready;
     }
   }
 
   /** Takes back the jobs that are left, but for those that a worker has in hand. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.#remove(this.#submitted)]);
-    await this.#queue.close();
+    await Promise.allSettled([this.remove(this.submitted)]);
+    await this.queue.close();
   }
 
   /** The queue ignores an id that it has, so submitting again after an outage makes no doubles. */
-  async #submitUpTo(end: number): Promise<void> {
-    const first = this.#submitted;
+  private async submitUpTo(end: number): Promise<void> {
+    const first = this.submitted;
     const jobs = this.orders.slice(first, end).map((order, index) => ({
       name: order.job.kind,
       data: { order: pack(order) } satisfies Payload,
-      opts: { ...JOB_OPTIONS, jobId: this.#idOf(first + index) },
+      opts: { ...JOB_OPTIONS, jobId: this.idOf(first + index) },
     }));
-    this.#submitted += jobs.length;
-    if (jobs.length > 0) await this.#patiently(() => this.#queue.addBulk(jobs));
+    this.submitted += jobs.length;
+    if (jobs.length > 0) await this.patiently(() => this.queue.addBulk(jobs));
   }
 
   /** The next outcomes, up to the first job that is not finished. */
-  async #finished(): Promise<Outcome[]> {
+  private async finished(): Promise<Outcome[]> {
     const ready: Outcome[] = [];
-    while (ready.length < PAGE && this.#collected + ready.length < this.#submitted) {
-      const job = await this.#queue.getJob(this.#idOf(this.#collected + ready.length));
+    while (ready.length < PAGE && this.collected + ready.length < this.submitted) {
+      const job = await this.queue.getJob(this.idOf(this.collected + ready.length));
       if (job && !job.finishedOn) break;
       ready.push(outcomeOf(job));
     }
     return ready;
   }
 
-  async #remove(end: number): Promise<void> {
-    const count = end - this.#collected;
+  private async remove(end: number): Promise<void> {
+    const count = end - this.collected;
     await Promise.all(
       Array.from({ length: count }, (_, index) =>
-        this.#queue.remove(this.#idOf(this.#collected + index)),
+        this.queue.remove(this.idOf(this.collected + index)),
       ),
     );
   }
 
-  #idOf(index: number): string {
-    return `${this.#batch}-${index}`;
+  private idOf(index: number): string {
+    return `${this.batch}-${index}`;
   }
 
-  async #patiently<T>(query: () => Promise<T>): Promise<T> {
+  private async patiently<T>(query: () => Promise<T>): Promise<T> {
     const deadline = Date.now() + OUTAGE_MS;
     for (;;) {
       try {

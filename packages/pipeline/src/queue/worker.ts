@@ -1,5 +1,5 @@
 import type { Job as QueuedJob } from 'bullmq';
-import { WhospokeError, describeError, type ErrorInfo } from '../core/errors.js';
+import { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from '../core/errors.js';
 import type { Job, Outcome } from '../node/jobs.js';
 import { openStore } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
@@ -20,7 +20,7 @@ const LOCK_MS = 10_000;
 /** A job is given up when more workers than this have died on it. */
 const MAX_STALLS = 3;
 /** Faults that another attempt may not meet. */
-const PASSING_FAULTS: ReadonlySet<string> = new Set(['store-unavailable', 'internal']);
+const PASSING_FAULTS = new Set<ErrorCode>(['store-unavailable', 'internal']);
 
 export interface WorkerConfig {
   /** A postgres:// URL. */

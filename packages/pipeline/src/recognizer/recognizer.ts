@@ -1,10 +1,12 @@
 import { readAudio, type AudioSource, type ReadOptions } from '@whospoke/dsp';
 import { WhospokeError } from '../core/errors.js';
 import { type TrackEvent, type Timeline } from '../core/timeline.js';
-import { enrollTakes, type Enrollment, type Take } from '../enrollment/enroll.js';
+import { enrollTakes, type Enrollment } from '../enrollment/enroll.js';
 import { readRanges } from '../enrollment/excerpts.js';
 import { Lookalikes } from '../enrollment/lookalikes.js';
+import { type Take } from '../enrollment/takes.js';
 import { soundsLike } from '../enrollment/warnings.js';
+import { asClaim } from '../identification/claim.js';
 import {
   DEFAULT_MIN_CONFIDENCE,
   checkDecisionSettings,
@@ -13,7 +15,7 @@ import {
 } from '../identification/decision.js';
 import type { Roster } from '../identification/roster.js';
 import { Rosters } from '../identification/rosters.js';
-import { onlyOf, scoreAudio } from '../identification/score.js';
+import { scoreAudio } from '../identification/score.js';
 import {
   DEFAULT_METHOD,
   loadMethod,
@@ -26,6 +28,7 @@ import { recordingLabel, speakerName } from '../store/names.js';
 import { unpackSpeech } from '../store/speech.js';
 import type { Store } from '../store/store.js';
 import { diarizeAudio } from '../tracking/diarize.js';
+import { type EmbeddingMethod } from '../tracking/diarizer.js';
 import { type TrackOptions } from '../tracking/options.js';
 import { trackAudio, Tracker } from '../tracking/tracker.js';
 import type {
@@ -56,14 +59,16 @@ interface Loaded {
 /** Enrols people, and finds them in audio. It follows changes to its store, whoever makes them. */
 export class Recognizer<Audio = AudioSource> {
   readonly store: Store;
-  readonly #options: RecognizerOptions;
-  #loaded?: Promise<Loaded>;
-  #voiceJudge?: Promise<Method>;
+  private readonly options: RecognizerOptions;
+  private loaded?: Promise<Loaded>;
+  private voiceJudge?: Promise<Method>;
+  private standIn?: Promise<Method>;
 
   constructor(options: RecognizerOptions = {}) {
     checkDecisionSettings(options);
-    this.store = options.store ?? new MemoryStore();
-    this.#options = options;
+    const { store = new MemoryStore(), method, settings, minConfidence } = options;
+    this.store = store;
+    this.options = { method, settings, minConfidence };
   }
 
   /**
@@ -83,11 +88,11 @@ export class Recognizer<Audio = AudioSource> {
     const takes = list.map((clip, index) => {
       const onProgress = (fraction: number): void =>
         options.onProgress?.((index + fraction) / list.length);
-      return this.#takeOf(clip, { ...options, onProgress });
+      return this.takeOf(clip, { ...options, onProgress });
     });
-    const { method } = (await this.#load()).rosters;
-    const isShipped = method.name === DEFAULT_METHOD && !this.#options.settings?.background;
-    const voiceJudge = isShipped ? method : await (this.#voiceJudge ??= loadMethod(DEFAULT_METHOD));
+    const { method } = (await this.load()).rosters;
+    const isShipped = method.name === DEFAULT_METHOD && !this.options.settings?.background;
+    const voiceJudge = isShipped ? method : await (this.voiceJudge ??= loadMethod(DEFAULT_METHOD));
     const { store } = this;
     const enrollment = await enrollTakes(speaker, takes, {
       store,
@@ -102,35 +107,35 @@ export class Recognizer<Audio = AudioSource> {
   async identify(audio: Audio, options: IdentifyOptions = {}): Promise<Identification> {
     const settings = {
       top: options.top ?? DEFAULT_TOP,
-      minConfidence: this.#minConfidence(options),
+      minConfidence: this.minConfidence(options),
     };
     checkDecisionSettings(settings);
     const roster = await this.roster(options.speakers);
-    return decide(roster.names, await scoreAudio(this.#read(audio, options), roster), settings);
+    return decide(roster.names, await scoreAudio(this.read(audio, options), roster), settings);
   }
 
   /**
    * Whether a clip is of the person claimed: the status is `recognized` if so. The others in the
-   * store are no candidates, but their scores show the method what a stranger's look like here.
+   * store are scored too, as any of them could be the one who speaks.
    */
   async verify(
     name: string,
     audio: Audio,
     options: Omit<IdentifyOptions, 'speakers' | 'top'> = {},
   ): Promise<Identification> {
-    const settings = { top: 1, minConfidence: this.#minConfidence(options) };
+    const settings = { top: 1, minConfidence: this.minConfidence(options) };
     const claimed = await this.roster([name]);
-    const everyone = claimed.method.heedsRivals ? await this.roster() : claimed;
+    const everyone = await this.roster();
     // Another process may have removed the person between the two.
     const roster = everyone.names.includes(claimed.names[0]) ? everyone : claimed;
-    const scored = await scoreAudio(this.#read(audio, options), roster);
-    return decide(claimed.names, onlyOf(scored, roster.names.indexOf(claimed.names[0])), settings);
+    const scored = await scoreAudio(this.read(audio, options), roster);
+    return decide(claimed.names, asClaim(scored, roster.names.indexOf(claimed.names[0])), settings);
   }
 
   /** Who spoke when. */
   async track(audio: Audio, options: TimelineOptions & TrackOptions = {}): Promise<Timeline> {
-    const settings = { ...options, minConfidence: this.#minConfidence(options) };
-    return trackAudio(this.#read(audio, options), await this.roster(options.speakers), settings);
+    const settings = { ...options, minConfidence: this.minConfidence(options) };
+    return trackAudio(this.read(audio, options), await this.roster(options.speakers), settings);
   }
 
   /** Who is speaking, as the audio arrives. The last event is the summary. */
@@ -139,13 +144,13 @@ export class Recognizer<Audio = AudioSource> {
     options: TimelineOptions & TrackOptions = {},
   ): AsyncGenerator<TrackEvent> {
     const tracker = await this.tracker({ ...options, live: options.live ?? true });
-    for await (const chunk of this.#read(audio, options)) yield* tracker.push(chunk);
+    for await (const chunk of this.read(audio, options)) yield* tracker.push(chunk);
     yield* tracker.finish();
   }
 
   /** A tracker to push samples at the working rate into. */
   async tracker(options: ListenOptions & TrackOptions = {}): Promise<Tracker> {
-    const settings = { ...options, minConfidence: this.#minConfidence(options) };
+    const settings = { ...options, minConfidence: this.minConfidence(options) };
     return new Tracker(await this.roster(options.speakers), settings);
   }
 
@@ -154,12 +159,16 @@ export class Recognizer<Audio = AudioSource> {
     audio: Audio,
     options: TimelineOptions & { readonly count?: number } = {},
   ): Promise<Timeline> {
-    const minConfidence = this.#minConfidence(options);
-    const { rosters } = await this.#load();
+    const minConfidence = this.minConfidence(options);
+    const { rosters } = await this.load();
     const roster = await rosters.of(options.speakers);
-    return diarizeAudio(this.#read(audio, options), {
+    // The default method stands in for one that has no embeddings.
+    const method = rosters.method.embedder
+      ? rosters.method
+      : await (this.standIn ??= loadMethod(DEFAULT_METHOD, this.options.settings));
+    return diarizeAudio(this.read(audio, options), {
       count: options.count,
-      method: rosters.method,
+      method: method as EmbeddingMethod,
       roster,
       minConfidence,
     });
@@ -167,7 +176,7 @@ export class Recognizer<Audio = AudioSource> {
 
   /** The people named, or else everyone, with their models loaded and any stale ones rebuilt. */
   async roster(speakers?: readonly string[]): Promise<Roster> {
-    const roster = await (await this.#load()).rosters.of(speakers);
+    const roster = await (await this.load()).rosters.of(speakers);
     if (roster) return roster;
     if ((speakers ?? (await this.store.list())).length > 0) {
       throw new WhospokeError(
@@ -187,7 +196,7 @@ export class Recognizer<Audio = AudioSource> {
     enrollment: Enrollment,
     counts: (name: string) => boolean = () => true,
   ): Promise<Enrollment> {
-    const { rosters, lookalikes } = await this.#load();
+    const { rosters, lookalikes } = await this.load();
     const { speaker, recordings, warnings } = enrollment;
     const [longest] = recordings
       .filter(({ added }) => added)
@@ -208,23 +217,23 @@ export class Recognizer<Audio = AudioSource> {
     return audio instanceof File ? audio.name : undefined;
   }
 
-  #load(): Promise<Loaded> {
-    return (this.#loaded ??= (async () => {
-      const { method = DEFAULT_METHOD, settings } = this.#options;
+  private load(): Promise<Loaded> {
+    return (this.loaded ??= (async () => {
+      const { method = DEFAULT_METHOD, settings } = this.options;
       const loaded = typeof method === 'string' ? await loadMethod(method, settings) : method;
       const rosters = new Rosters(this.store, loaded);
       return { rosters, lookalikes: new Lookalikes(rosters) };
     })());
   }
 
-  #minConfidence(options: ListenOptions): number {
+  private minConfidence(options: ListenOptions): number {
     const minConfidence =
-      options.minConfidence ?? this.#options.minConfidence ?? DEFAULT_MIN_CONFIDENCE;
+      options.minConfidence ?? this.options.minConfidence ?? DEFAULT_MIN_CONFIDENCE;
     checkDecisionSettings({ minConfidence });
     return minConfidence;
   }
 
-  async *#read(
+  private async *read(
     audio: Audio,
     options: ReadOptions & Pick<TimelineOptions, 'onSamples'>,
   ): AsyncGenerator<Float32Array> {
@@ -234,14 +243,14 @@ export class Recognizer<Audio = AudioSource> {
     }
   }
 
-  #takeOf(clip: Clip<Audio>, common: EnrollOptions): Take {
+  private takeOf(clip: Clip<Audio>, common: EnrollOptions): Take {
     const hasOptions = typeof clip === 'object' && clip !== null && 'audio' in clip;
     const { audio, ...options } = hasOptions ? { ...common, ...clip } : { ...common, audio: clip };
     const { label = this.labelOf(audio), ranges } = options;
     return {
       label: label === undefined ? null : recordingLabel(label),
       read: () =>
-        ranges ? readRanges(this.sourceOf(audio), ranges, options) : this.#read(audio, options),
+        ranges ? readRanges(this.sourceOf(audio), ranges, options) : this.read(audio, options),
     };
   }
 }

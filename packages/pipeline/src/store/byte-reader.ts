@@ -1,10 +1,10 @@
 /** Reads exact counts of bytes from a stream that is cut anywhere. */
 export class ByteReader {
-  readonly #chunks: AsyncGenerator<Uint8Array>;
-  #pending: Uint8Array = new Uint8Array();
+  private readonly chunks: AsyncGenerator<Uint8Array>;
+  private pending: Uint8Array = new Uint8Array();
 
   constructor(source: Uint8Array | AsyncIterable<Uint8Array>) {
-    this.#chunks = (async function* () {
+    this.chunks = (async function* () {
       yield* source instanceof Uint8Array ? [source] : source;
     })();
   }
@@ -14,20 +14,20 @@ export class ByteReader {
     const bytes = new Uint8Array(count);
     let filled = 0;
     while (filled < count) {
-      if (this.#pending.length === 0) {
-        const next = await this.#chunks.next();
+      if (this.pending.length === 0) {
+        const next = await this.chunks.next();
         if (next.done) break;
-        this.#pending = next.value;
+        this.pending = next.value;
       }
-      const part = this.#pending.subarray(0, count - filled);
+      const part = this.pending.subarray(0, count - filled);
       bytes.set(part, filled);
       filled += part.length;
-      this.#pending = this.#pending.subarray(part.length);
+      this.pending = this.pending.subarray(part.length);
     }
     return bytes.subarray(0, filled);
   }
 
   async close(): Promise<void> {
-    await this.#chunks.return(undefined);
+    await this.chunks.return(undefined);
   }
 }

@@ -5,18 +5,18 @@ import type { Tables } from './tables.js';
 
 /** A store that lasts as long as the program. `export` and `import` carry it further. */
 export class MemoryStore extends Store {
-  #tables = new MemoryTables();
-  readonly #inTurn = oneAtATime();
+  private tables = new MemoryTables();
+  private readonly inTurn = oneAtATime();
 
   protected read<T>(work: (tables: Tables) => Promise<T>): Promise<T> {
-    return work(this.#tables);
+    return work(this.tables);
   }
 
   protected write<T>(work: (tables: Tables) => Promise<T>): Promise<T> {
-    return this.#inTurn(async () => {
-      const draft = this.#tables.copy();
+    return this.inTurn(async () => {
+      const draft = this.tables.copy();
       const result = await work(draft);
-      this.#tables = draft;
+      this.tables = draft;
       return result;
     });
   }

@@ -2,49 +2,49 @@ import type { ModelRow, Recording, RecordingRow, SpeakerRow, Tables } from './ta
 
 /** The maps' values are replaced and never changed, so a shallow copy is a snapshot. */
 export class MemoryTables implements Tables {
-  #revision = 0;
-  #speakers = new Map<string, SpeakerRow>();
-  #recordings = new Map<string, readonly Recording[]>();
-  #models = new Map<string, Readonly<Record<string, ModelRow>>>();
+  private changes = 0;
+  private speakersByName = new Map<string, SpeakerRow>();
+  private recordingsByName = new Map<string, readonly Recording[]>();
+  private modelsBySource = new Map<string, Readonly<Record<string, ModelRow>>>();
 
   copy(): MemoryTables {
     const copy = new MemoryTables();
-    copy.#revision = this.#revision;
-    copy.#speakers = new Map(this.#speakers);
-    copy.#recordings = new Map(this.#recordings);
-    copy.#models = new Map(this.#models);
+    copy.changes = this.changes;
+    copy.speakersByName = new Map(this.speakersByName);
+    copy.recordingsByName = new Map(this.recordingsByName);
+    copy.modelsBySource = new Map(this.modelsBySource);
     return copy;
   }
 
   async revision(): Promise<number> {
-    return this.#revision;
+    return this.changes;
   }
 
   async advanceRevision(): Promise<void> {
-    this.#revision += 1;
+    this.changes += 1;
   }
 
   async speakers(name?: string): Promise<SpeakerRow[]> {
-    if (name === undefined) return [...this.#speakers.values()];
-    const row = this.#speakers.get(name);
+    if (name === undefined) return [...this.speakersByName.values()];
+    const row = this.speakersByName.get(name);
     return row ? [row] : [];
   }
 
   async putSpeaker(row: SpeakerRow): Promise<void> {
-    this.#speakers.set(row.speaker, row);
+    this.speakersByName.set(row.speaker, row);
   }
 
   async renameSpeaker(name: string, newName: string): Promise<void> {
     for (const row of await this.speakers(name)) {
       await this.putSpeaker({ ...row, speaker: newName });
     }
-    this.#recordings.set(newName, await this.speech(name));
+    this.recordingsByName.set(newName, await this.speech(name));
     await this.deleteSpeaker(name);
   }
 
   async deleteSpeaker(name: string): Promise<void> {
-    this.#speakers.delete(name);
-    this.#recordings.delete(name);
+    this.speakersByName.delete(name);
+    this.recordingsByName.delete(name);
   }
 
   async recordings(name: string): Promise<RecordingRow[]> {
@@ -52,29 +52,34 @@ export class MemoryTables implements Tables {
   }
 
   async speech(name: string, id?: string): Promise<Recording[]> {
-    return (this.#recordings.get(name) ?? []).filter((row) => id === undefined || row.id === id);
+    return (this.recordingsByName.get(name) ?? []).filter(
+      (row) => id === undefined || row.id === id,
+    );
   }
 
   async insertRecording(name: string, recording: Recording): Promise<void> {
-    this.#recordings.set(name, [...(await this.speech(name)), recording]);
+    this.recordingsByName.set(name, [...(await this.speech(name)), recording]);
   }
 
   async deleteRecordings(name: string, id?: string): Promise<void> {
     const others = (await this.speech(name)).filter((row) => id !== undefined && row.id !== id);
-    this.#recordings.set(name, others);
+    this.recordingsByName.set(name, others);
   }
 
   async models(sources: readonly string[], slots: readonly string[]): Promise<ModelRow[]> {
     return sources.flatMap((source) =>
-      slots.flatMap((slot) => this.#models.get(source)?.[slot] ?? []),
+      slots.flatMap((slot) => this.modelsBySource.get(source)?.[slot] ?? []),
     );
   }
 
   async putModel(row: ModelRow): Promise<void> {
-    this.#models.set(row.source, { ...this.#models.get(row.source), [row.slot]: row });
+    this.modelsBySource.set(row.source, {
+      ...this.modelsBySource.get(row.source),
+      [row.slot]: row,
+    });
   }
 
   async deleteModels(sources: readonly string[]): Promise<void> {
-    for (const source of sources) this.#models.delete(source);
+    for (const source of sources) this.modelsBySource.delete(source);
   }
 }

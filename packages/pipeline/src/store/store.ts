@@ -6,7 +6,7 @@ import { byCodeUnits, speakerName } from './names.js';
 import { isId, unpackSpeech } from './speech.js';
 import type { ModelRow, Recording, RecordingInfo, SpeakerRow, Tables } from './tables.js';
 
-export interface Progress {
+export interface EnrollmentProgress {
   readonly speaker: string;
   /** Enrolled so far. */
   readonly speechSeconds: number;
@@ -14,11 +14,11 @@ export interface Progress {
   readonly wantedSeconds: number;
 }
 
-export interface SpeakerSummary extends Progress {
+export interface SpeakerSummary extends EnrollmentProgress {
   readonly recordings: number;
 }
 
-export interface SpeakerDetails extends Progress {
+export interface SpeakerDetails extends EnrollmentProgress {
   /** Oldest first. */
   readonly recordings: readonly RecordingInfo[];
 }
@@ -30,7 +30,7 @@ export interface ImportReport {
   readonly recordings: number;
 }
 
-function progressOf({ speaker, speechSeconds }: SpeakerRow): Progress {
+function progressOf({ speaker, speechSeconds }: SpeakerRow): EnrollmentProgress {
   const wantedSeconds = Math.max(0, Math.ceil(WANTED_ENROLLMENT_SECONDS - speechSeconds));
   return { speaker, speechSeconds, wantedSeconds };
 }
@@ -88,7 +88,7 @@ export abstract class Store {
 
   /** Everyone's names and recordings, as a stream of bytes that `import` reads. */
   export(): AsyncGenerator<Uint8Array> {
-    return writeArchive(this.#everyone());
+    return writeArchive(this.everyone());
   }
 
   /** Adds an export to what is here, without doubles. A damaged export changes nothing. */
@@ -120,7 +120,7 @@ export abstract class Store {
     speaker: string,
     recordings: readonly Recording[],
     model?: ModelRow,
-  ): Promise<Progress & { added: Recording[] }> {
+  ): Promise<EnrollmentProgress & { added: Recording[] }> {
     return this.write(async (tables) => {
       const added = await addRecordings(tables, speaker, recordings);
       const row = await findSpeaker(tables, speaker);
@@ -147,7 +147,7 @@ export abstract class Store {
     });
   }
 
-  async *#everyone(): AsyncGenerator<ArchivedSpeaker> {
+  private async *everyone(): AsyncGenerator<ArchivedSpeaker> {
     for (const { speaker } of await this.voices()) {
       const recordings = await this.speech(speaker);
       if (recordings.length > 0) yield { speaker, recordings };

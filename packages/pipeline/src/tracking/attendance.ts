@@ -18,7 +18,7 @@ export class Attendance {
   recognize(logRatios: Float32Array): number | undefined {
     const probabilities = this.confidences(logRatios);
     const best = probabilities.reduce((a, value, b) => (value > probabilities[a] ? b : a), 0);
-    if (probabilities[best] < this.minConfidence) return undefined;
+    if (!(probabilities[best] >= this.minConfidence)) return undefined;
     this.present.add(best);
     return best;
   }

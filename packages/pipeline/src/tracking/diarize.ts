@@ -2,19 +2,17 @@ import { WORKING_RATE } from '@whospoke/dsp';
 import { checkWhole } from '../core/checks.js';
 import type { Timeline, Turn } from '../core/timeline.js';
 import type { Roster } from '../identification/roster.js';
-import { DEFAULT_METHOD, loadMethod } from '../methods/index.js';
-import type { Method } from '../methods/method.js';
 import { Diarizer, type EmbeddingMethod, type NumberedSpan } from './diarizer.js';
 import { grouped } from './labels.js';
 import { MAX_SPEAKERS } from './linker.js';
 import { Tracker } from './tracker.js';
 import { TurnWriter } from './turns.js';
 
-export interface DiarizeOptions {
+interface DiarizeOptions {
   /** The number of speakers, where it is known. */
   readonly count?: number;
-  /** Tells the voices apart. The default method stands in for one that has no embeddings. */
-  readonly method?: Method;
+  /** Tells the voices apart. */
+  readonly method: EmbeddingMethod;
   /** People whose voices get their names. */
   readonly roster?: Roster;
   readonly minConfidence?: number;
@@ -52,11 +50,10 @@ function anonymousLabels(enrolled: readonly string[]): (speaker: number) => stri
 /** Who spoke when, enrolled or not, in a whole recording given as samples at the working rate. */
 export async function diarizeAudio(
   chunks: AsyncIterable<Float32Array> | Iterable<Float32Array>,
-  { count, method, roster, minConfidence }: DiarizeOptions = {},
+  { count, method, roster, minConfidence }: DiarizeOptions,
 ): Promise<Timeline> {
   checkWhole('The number of speakers', count, 1, MAX_SPEAKERS);
-  const embedding = method?.embedder ? method : await loadMethod(DEFAULT_METHOD);
-  const diarizer = new Diarizer(embedding as EmbeddingMethod, count);
+  const diarizer = new Diarizer(method, count);
   const tracker = roster && new Tracker(roster, { minConfidence });
   let samples = 0;
   for await (const chunk of chunks) {

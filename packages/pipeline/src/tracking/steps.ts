@@ -1,8 +1,8 @@
-import type { Stage } from '@whospoke/dsp';
+import { type FlaggedFrames, type Stage } from '@whospoke/dsp';
 import { sliceRows, stackRows, type Matrix } from '@whospoke/models';
 import type { Span } from '../core/timeline.js';
 import { speechOf } from '../methods/frames.js';
-import type { Frames, Method } from '../methods/method.js';
+import type { Method } from '../methods/method.js';
 
 const STEP_SECONDS = 0.1;
 /** A gap this long may well be a change of speaker. */
@@ -29,7 +29,7 @@ export const joinedSpeech = (steps: readonly Step[]): Matrix =>
 
 /** Samples to steps, on a fixed grid of frames. A stretch without speech has no step. */
 export class StepCutter implements Stage<Float32Array, Step[]> {
-  private readonly listener: Stage<Float32Array, Frames>;
+  private readonly listener: Stage<Float32Array, FlaggedFrames>;
   private readonly frameSeconds: number;
   private readonly framesPerStep: number;
   private framesCut = 0;
@@ -60,7 +60,7 @@ export class StepCutter implements Stage<Float32Array, Step[]> {
     return [...this.regroup(this.listener.finish()), ...this.cut()];
   }
 
-  private regroup({ features, isSpeech }: Frames): Step[] {
+  private regroup({ features, isSpeech }: FlaggedFrames): Step[] {
     const steps: Step[] = [];
     for (let from = 0; from < isSpeech.length;) {
       const to = Math.min(isSpeech.length, from + this.framesPerStep - this.flags.length);

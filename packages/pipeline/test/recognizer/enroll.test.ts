@@ -181,6 +181,26 @@ describe('the speech that is kept', () => {
     });
   });
 
+  it('fills the room that is left from a recording that is too long for it', async () => {
+    const recognizer = new Recognizer({ method: 'markov' });
+    const long = joined(...new Array(130).fill(await take('awb', 2)));
+    const result = await recognizer.enroll('awb', [await take('awb'), long]);
+    expect([result.added, codes(result)]).toEqual([2, ['truncated']]);
+    const kept = await Promise.all(
+      result.recordings.map(({ id }) => recognizer.store.audio('awb', id)),
+    );
+    const seconds = (kept[0].length + kept[1].length) / WORKING_RATE;
+    expect(Math.ceil(seconds)).toBe(LIMITS.speechSecondsPerSpeaker);
+  });
+
+  it('names a bad clip when the good ones are too short', async () => {
+    const clips = [part(await take('awb'), 0, 3), { audio: new Uint8Array(99), label: 'b.wav' }];
+    await expect((await quick()).enroll('awb', clips)).rejects.toMatchObject({
+      code: 'not-audio',
+      message: expect.stringMatching(/needs 5 s.* b\.wav was left out: This is not audio/),
+    });
+  });
+
   it('is nothing after an abort', async () => {
     const recognizer = await quick();
     const controller = new AbortController();

@@ -125,6 +125,34 @@ it('verifies the owner, with the claim as the one candidate, and rejects another
   });
 });
 
+it.each(['ubm', 'gmm'] as const)(
+  '%s refuses a claim where someone else fits better',
+  async (method) => {
+    const twins = new Recognizer({ method });
+    const audio = await clip('rms');
+    await twins.enroll('rms', await take('rms'));
+    expect((await twins.verify('rms', audio)).status).toBe('recognized');
+    // Enrolled on the very clip, the twin is the likelier speaker of it.
+    await twins.enroll('twin', [audio, await take('rms')]);
+    expect((await twins.verify('rms', audio)).status).toBe('unknown');
+    expect((await twins.verify('twin', audio)).status).toBe('recognized');
+  },
+);
+
+it('tracks live when it is given a delay', async () => {
+  const talk = joined(await clip('slt'), await clip('rms'));
+  const delayed = await recognizer.track(talk, { delaySeconds: 0.3 });
+  expect(delayed).toEqual(await recognizer.track(talk, { delaySeconds: 0.3, live: true }));
+  expect(delayed).not.toEqual(await recognizer.track(talk));
+});
+
+it('diarizes with its own background model, whatever the method', async () => {
+  const faulty = new Recognizer({ method: 'gmm', settings: { background: new Uint8Array(9) } });
+  await expect(faulty.diarize(await clip('slt'))).rejects.toMatchObject({
+    code: 'invalid-background',
+  });
+});
+
 it('tracks the enrolled voices, from a file and live', async () => {
   const talk = joined(await clip('slt'), await clip('rms'));
   const names = (turns: readonly { speaker: string | null }[]) => [

@@ -143,7 +143,7 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
     it('rebuilds stale models once, and only those that are needed', async () => {
       const { connect } = await setUp(VOICES);
       const [second, third] = [await connect(2), await connect(2)];
-      await second.recognizer.verify('rms', await clip('rms'));
+      await second.recognizer.identify(await clip('rms'), { speakers: ['rms'] });
       expect(second.counts.trained).toBe(1);
       const fresh = await second.recognizer.identify(await clip('rms'));
       expect(await third.recognizer.identify(await clip('rms'))).toEqual(fresh);

@@ -8,14 +8,14 @@ declare function registerProcessor(name: string, processor: typeof AudioWorkletP
 const CHUNK_SAMPLES = 2048;
 
 class Capture extends AudioWorkletProcessor {
-  readonly #chunk = new Float32Array(CHUNK_SAMPLES);
-  #filled = 0;
+  private readonly chunk = new Float32Array(CHUNK_SAMPLES);
+  private filled = 0;
 
   process([[samples]]: Float32Array[][]): boolean {
     if (!samples) return true;
-    this.#chunk.set(samples, this.#filled);
-    this.#filled = (this.#filled + samples.length) % CHUNK_SAMPLES;
-    if (this.#filled === 0) this.port.postMessage(this.#chunk);
+    this.chunk.set(samples, this.filled);
+    this.filled = (this.filled + samples.length) % CHUNK_SAMPLES;
+    if (this.filled === 0) this.port.postMessage(this.chunk);
     return true;
   }
 }

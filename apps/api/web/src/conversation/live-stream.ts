@@ -11,11 +11,11 @@ export class LiveStream {
   readonly take = new Take();
   /** The turn under way, if anyone is speaking. */
   current?: Omit<Turn, 'end'>;
-  readonly #turns: Turn[] = [];
-  readonly #waveform = new Waveform();
-  readonly #microphone = new AbortController();
-  readonly #unsent: (Samples | string)[] = [];
-  #socket?: WebSocket;
+  private readonly turns: Turn[] = [];
+  private readonly waveform = new Waveform();
+  private readonly microphone = new AbortController();
+  private readonly unsent: (Samples | string)[] = [];
+  private socket?: WebSocket;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -23,28 +23,28 @@ export class LiveStream {
   async run(choices: TrackChoices): Promise<void> {
     try {
       // The microphone first: the server would not wait while the browser asks for permission.
-      await listen((samples) => this.#hear(samples), this.#microphone.signal);
-      if (!this.#microphone.signal.aborted) await this.#follow(api.live(choices));
+      await listen((samples) => this.hear(samples), this.microphone.signal);
+      if (!this.microphone.signal.aborted) await this.follow(api.live(choices));
     } finally {
-      this.#microphone.abort();
+      this.microphone.abort();
     }
   }
 
   stop(): void {
-    if (!this.#microphone.signal.aborted) this.#send(JSON.stringify({ type: 'end' }));
-    this.#microphone.abort();
+    if (!this.microphone.signal.aborted) this.send(JSON.stringify({ type: 'end' }));
+    this.microphone.abort();
   }
 
   timeline(): DrawnTimeline {
     const end = this.take.seconds;
-    const turns = this.current ? [...this.#turns, { ...this.current, end }] : [...this.#turns];
-    return { ...timelineOf(turns, end), waveform: this.#waveform.envelope() };
+    const turns = this.current ? [...this.turns, { ...this.current, end }] : [...this.turns];
+    return { ...timelineOf(turns, end), waveform: this.waveform.envelope() };
   }
 
-  #follow(socket: WebSocket): Promise<void> {
-    this.#socket = socket;
+  private follow(socket: WebSocket): Promise<void> {
+    this.socket = socket;
     return new Promise((resolve, reject) => {
-      socket.onopen = () => this.#unsent.splice(0).forEach((message) => socket.send(message));
+      socket.onopen = () => this.unsent.splice(0).forEach((message) => socket.send(message));
       socket.onclose = () =>
         reject(new Error('The live connection failed. The server may be busy or down.'));
       socket.onmessage = ({ data }) => {
@@ -52,21 +52,21 @@ export class LiveStream {
         if (message.type === 'error') return reject(new Error(message.error.message));
         if (message.type === 'summary') return resolve();
         const { start, speaker } = message;
-        if (message.type === 'turn') this.#turns.push({ start, end: message.end, speaker });
+        if (message.type === 'turn') this.turns.push({ start, end: message.end, speaker });
         this.current = message.type === 'start' ? { start, speaker } : undefined;
       };
     });
   }
 
-  #hear(samples: Samples): void {
+  private hear(samples: Samples): void {
     this.take.push(samples);
-    this.#waveform.push(samples);
-    this.#send(samples);
+    this.waveform.push(samples);
+    this.send(samples);
     this.onChange();
   }
 
-  #send(message: Samples | string): void {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(message);
-    else this.#unsent.push(message);
+  private send(message: Samples | string): void {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(message);
+    else this.unsent.push(message);
   }
 }

@@ -42,51 +42,51 @@ function scaleOf(
 
 /** An SVG chart on two axes. Its drawing methods take values and give elements for `svg`. */
 export class Plot {
-  readonly #x: (value: number) => number;
-  readonly #y: (value: number) => number;
+  private readonly x: (value: number) => number;
+  private readonly y: (value: number) => number;
 
   constructor(
     private readonly across: Axis,
     private readonly up: Axis,
   ) {
-    this.#x = scaleOf(across, MARGIN.left, WIDTH - MARGIN.right);
-    this.#y = scaleOf(up, HEIGHT - MARGIN.bottom, MARGIN.top);
+    this.x = scaleOf(across, MARGIN.left, WIDTH - MARGIN.right);
+    this.y = scaleOf(up, HEIGHT - MARGIN.bottom, MARGIN.top);
   }
 
   line(points: readonly Point[], color: string): string {
-    const pixels = points.map(([x, y]) => `${this.#x(x)},${this.#y(y)}`);
+    const pixels = points.map(([x, y]) => `${this.x(x)},${this.y(y)}`);
     return `<polyline points="${pixels.join(' ')}" fill="none" stroke="${color}" stroke-width="2" stroke-linejoin="round"/>`;
   }
 
   dot([x, y]: Point, color: string, tooltip: string): string {
-    return `<circle cx="${this.#x(x)}" cy="${this.#y(y)}" r="3.5" fill="${color}"><title>${escapeHtml(tooltip)}</title></circle>`;
+    return `<circle cx="${this.x(x)}" cy="${this.y(y)}" r="3.5" fill="${color}"><title>${escapeHtml(tooltip)}</title></circle>`;
   }
 
   bar([left, bottom]: Point, [right, top]: Point, color: string, tooltip = ''): string {
-    const box = `M${this.#x(left)} ${this.#y(bottom)}V${this.#y(top)}H${this.#x(right)}V${this.#y(bottom)}Z`;
+    const box = `M${this.x(left)} ${this.y(bottom)}V${this.y(top)}H${this.x(right)}V${this.y(bottom)}Z`;
     return `<path d="${box}" fill="${color}" fill-opacity="0.7">${tooltip && `<title>${escapeHtml(tooltip)}</title>`}</path>`;
   }
 
   svg(marks: readonly string[]): string {
     const { across, up } = this;
     const [left, right, bottom, top] = [
-      this.#x(across.from),
-      this.#x(across.to),
-      this.#y(up.from),
-      this.#y(up.to),
+      this.x(across.from),
+      this.x(across.to),
+      this.y(up.from),
+      this.y(up.to),
     ];
     const grid = [
-      ...across.ticks.map((tick) => `M${this.#x(tick)} ${top}V${bottom}`),
-      ...up.ticks.map((tick) => `M${left} ${this.#y(tick)}H${right}`),
+      ...across.ticks.map((tick) => `M${this.x(tick)} ${top}V${bottom}`),
+      ...up.ticks.map((tick) => `M${left} ${this.y(tick)}H${right}`),
     ];
     const label = ({ label = String }: Axis, tick: number): string => label(tick);
     const lettering = [
       ...across.ticks.map(
-        (tick) => `<text x="${this.#x(tick)}" y="${bottom + 16}">${label(across, tick)}</text>`,
+        (tick) => `<text x="${this.x(tick)}" y="${bottom + 16}">${label(across, tick)}</text>`,
       ),
       ...up.ticks.map(
         (tick) =>
-          `<text x="${left - 6}" y="${this.#y(tick) + 4}" text-anchor="end">${label(up, tick)}</text>`,
+          `<text x="${left - 6}" y="${this.y(tick) + 4}" text-anchor="end">${label(up, tick)}</text>`,
       ),
       `<text x="${(left + right) / 2}" y="${HEIGHT - 6}">${across.title}</text>`,
       `<text transform="translate(12 ${(top + bottom) / 2}) rotate(-90)">${up.title}</text>`,

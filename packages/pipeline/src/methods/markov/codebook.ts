@@ -12,7 +12,7 @@ import {
   type Matrix,
 } from '@whospoke/models';
 import type { Recordings } from '../method.js';
-import { speechInAll } from '../paper/features.js';
+import { speechIn } from '../paper/features.js';
 import { strangersSpeech } from './strangers.js';
 
 export interface Codebook {
@@ -47,7 +47,7 @@ export async function trainShared(
   const strangers = strangersSpeech(STRANGER_FRAMES, new Random(0));
   const parts = [strangers];
   for await (const recordings of speakers) {
-    parts.push(excerpts(speechInAll(recordings, MARKOV_FEATURES)));
+    parts.push(excerpts(speechIn(recordings, MARKOV_FEATURES)));
   }
   const everyone = stackRows(parts);
   const scales = columnMoments(strangers).variance.map((variance) => variance ** -SCALING_POWER);

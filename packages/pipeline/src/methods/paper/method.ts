@@ -5,8 +5,8 @@ import type { Method } from '../method.js';
 import { BACKGROUND_ID } from './background.js';
 import { neutralScore, type Profile } from './calibration.js';
 import calibration from './calibration.json' with { type: 'json' };
-import { listen, speechInAll } from './features.js';
-import { PaperTally, type Comparison } from './tally.js';
+import { listen, speechIn } from './features.js';
+import { PaperTally, type Comparer } from './tally.js';
 import { TextureMeter } from './texture.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
@@ -20,7 +20,7 @@ export interface Design<Fitted, Shared> {
   readonly features: MfccSettings;
   fit(speech: Matrix, shared: Shared): Fitted;
   /** Prepares the models once, for any speech. */
-  prepare(models: readonly Fitted[]): Comparison;
+  prepare(models: readonly Fitted[]): Comparer;
 }
 
 export interface PaperModel {
@@ -40,7 +40,7 @@ export function paperMethod<Fitted, Shared>(
     listen: () => listen(features),
 
     train(recordings, shared) {
-      const speech = speechInAll(recordings, features);
+      const speech = speechIn(recordings, features);
       if (speech.rows === 0) {
         throw new WhospokeError(
           'too-little-speech',

@@ -10,7 +10,7 @@ import { checkChoice, checkWhole } from '../../core/checks.js';
 import type { Method } from '../method.js';
 import { backgroundMixture } from './background.js';
 import { paperMethod, type PaperModel } from './method.js';
-import type { Comparison } from './tally.js';
+import type { Comparer } from './tally.js';
 
 export interface MixtureSettings {
   /** `diagonal` by default. */
@@ -53,7 +53,7 @@ export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }, Shared
   });
 }
 
-function compareWith(gmms: readonly Gmm[]): Comparison {
+function compareWith(gmms: readonly Gmm[]): Comparer {
   const speakers = new MixtureSet(gmms);
   return (speech) => {
     const general = backgroundMixture.logLikelihoods(speech);

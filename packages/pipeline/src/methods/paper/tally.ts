@@ -7,7 +7,7 @@ import { TextureMeter, type Texture } from './texture.js';
  * Takes one person's speech piece by piece. For each piece it gives, per candidate, the
  * log-likelihood against a voice in general.
  */
-export type Comparison = (speech: Matrix) => Float64Array;
+export type Comparer = (speech: Matrix) => Float64Array;
 
 export interface PaperScores extends Scores {
   /** Of the speech so far. Fitting a calibration needs it. */
@@ -21,7 +21,7 @@ export class PaperTally implements Tally {
   private readonly meter = new TextureMeter();
 
   constructor(
-    private readonly compare: Comparison,
+    private readonly compare: Comparer,
     private readonly profiles: readonly Profile[],
     private readonly calibration: Calibration,
     private readonly frameSeconds: number,

@@ -1,5 +1,5 @@
 import { WhospokeError } from '../../core/errors.js';
-import { speechIn } from '../frames.js';
+import { speechPieces } from '../frames.js';
 import type { Method } from '../method.js';
 import { decodeBackground, shippedBackground } from './background.js';
 import { BandwidthMeter, FRAME_SECONDS, type Bandwidth } from './bands.js';
@@ -30,14 +30,19 @@ export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmM
     name: 'ubm',
     key: `ubm/1/${background.id}`,
     frameSeconds: FRAME_SECONDS,
-    heedsRivals: true,
     listen: () => frontEnd(voices),
     train(recordings) {
       const hearings = startHearings(printer);
       for (const samples of recordings) {
-        const speech = speechIn(samples, frontEnd(voices));
-        hearings.narrow.add(speech);
-        if (new BandwidthMeter().add(speech).bandwidth === 'wide') hearings.wide.add(speech);
+        const pieces = speechPieces(samples, frontEnd(voices));
+        const { bandwidth } = pieces.reduce(
+          (meter, piece) => meter.add(piece),
+          new BandwidthMeter(),
+        );
+        for (const piece of pieces) {
+          hearings.narrow.add(piece);
+          if (bandwidth === 'wide') hearings.wide.add(piece);
+        }
       }
       const [wide, narrow] = (['wide', 'narrow'] as const).map(
         (bandwidth): Voiceprint | undefined => {

@@ -1,3 +1,4 @@
+import { type FlaggedFrames } from '@whospoke/dsp';
 import {
   MixtureSet,
   PreparedMatrix,
@@ -5,7 +6,6 @@ import {
   type DiagonalGmm,
   type Matrix,
 } from '@whospoke/models';
-import type { Frames } from '../method.js';
 
 /** Tells voices from other sounds that stand clear of the noise, such as music and barking. */
 export interface VoiceModel {
@@ -46,7 +46,7 @@ export class VoiceDetector {
   }
 
   /** Starts a stream. Its function clears, in place, the speech flags of what is not a voice. */
-  gate(): (frames: Frames) => Frames {
+  gate(): (frames: FlaggedFrames) => FlaggedFrames {
     let total = MOST_TOTAL;
     let flagged = 0;
     return (frames) => {

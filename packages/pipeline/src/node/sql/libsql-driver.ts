@@ -13,8 +13,8 @@ const MAX_RETRY_MS = 50;
 
 /** Kysely's driver for better-sqlite3, with what libsql and several writers need. */
 export class LibsqlDriver extends SqliteDriver {
-  readonly #database: Libsql.Database;
-  readonly #connection: DatabaseConnection;
+  private readonly database: Libsql.Database;
+  private readonly connection: DatabaseConnection;
 
   constructor(database: Libsql.Database, pragmas: readonly string[]) {
     const connection = new LibsqlConnection(database);
@@ -26,13 +26,13 @@ export class LibsqlDriver extends SqliteDriver {
         }
       },
     });
-    this.#database = database;
-    this.#connection = connection;
+    this.database = database;
+    this.connection = connection;
   }
 
   override async acquireConnection(): Promise<DatabaseConnection> {
     await super.acquireConnection();
-    return this.#connection;
+    return this.connection;
   }
 
   /** Takes the write lock first: two readers that both turn to writing would deadlock. */
@@ -42,12 +42,12 @@ export class LibsqlDriver extends SqliteDriver {
 
   /** On a full disk, SQLite has already rolled back. */
   override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
-    if (this.#database.inTransaction) await super.rollbackTransaction(connection);
+    if (this.database.inTransaction) await super.rollbackTransaction(connection);
   }
 }
 
 class LibsqlConnection implements DatabaseConnection {
-  readonly #statements = new Map<string, Libsql.Statement>();
+  private readonly statements = new Map<string, Libsql.Statement>();
 
   constructor(private readonly database: Libsql.Database) {}
 
@@ -56,7 +56,7 @@ class LibsqlConnection implements DatabaseConnection {
     const deadline = Date.now() + LOCK_PATIENCE_MS;
     for (let pause = 1; ; pause = Math.min(2 * pause, MAX_RETRY_MS)) {
       try {
-        return { rows: this.#run(query) as Row[] };
+        return { rows: this.run(query) as Row[] };
       } catch (error) {
         if (sqliteCode(error) !== SQLITE.busy || Date.now() > deadline) throw error;
         await sleep(pause);
@@ -68,9 +68,9 @@ class LibsqlConnection implements DatabaseConnection {
     throw new Error('The store does not stream queries.');
   }
 
-  #run({ sql, parameters }: CompiledQuery): object[] {
-    const statement = this.#statements.get(sql) ?? this.database.prepare(sql);
-    this.#statements.set(sql, statement);
+  private run({ sql, parameters }: CompiledQuery): object[] {
+    const statement = this.statements.get(sql) ?? this.database.prepare(sql);
+    this.statements.set(sql, statement);
     if (statement.reader) return (statement.all(parameters) as object[]).map(withByteArrays);
     statement.run(parameters);
     return [];
