@@ -1,17 +1,14 @@
 #!/usr/bin/env node
 import { describeError } from '@whospoke/pipeline';
 import { collectGarbageLessOften } from '@whospoke/pipeline/node';
-import { destination, pino, stdTimeFunctions } from 'pino';
 import { readSettings } from './command-line.js';
+import { flushLog, openLog } from './log.js';
 import { startServer } from './server.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Ctrl-C reaches the server twice under `npm start`: from the terminal, and again from npm. */
 const ECHO_MS = 1000;
-
-/** A write per request would slow short ones, and a reader that stalls must not stop the server. */
-const LOG_BUFFER = { sync: false, minLength: 8192, maxLength: 2 ** 24, periodicFlush: 50 };
 
 function stopRequested(): Promise<void> {
   return new Promise((resolve) => {
@@ -20,7 +17,7 @@ function stopRequested(): Promise<void> {
 }
 
 try {
-  const log = pino({ timestamp: stdTimeFunctions.isoTime }, destination(LOG_BUFFER));
+  const log = openLog();
   const server = await startServer(readSettings(), log);
   const stop = stopRequested();
   collectGarbageLessOften();
@@ -30,6 +27,8 @@ try {
   setTimeout(() => stopRequested().then(() => process.exit(1)), ECHO_MS).unref();
   await server.close();
   log.info('stopped');
+  await flushLog(log);
+  process.exit(0);
 } catch (error) {
   console.error(`whospoke-api: ${describeError(error).message}`);
   process.exit(2);

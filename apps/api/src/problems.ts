@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { describeError, type ErrorCode } from '@whospoke/pipeline';
-import type { ErrorRequestHandler, Request } from 'express';
+import type { ErrorRequestHandler, Request, Response } from 'express';
 import type { Problem } from './schemas/results.js';
 
 /** A refusal that belongs to HTTP rather than to recognition. */
@@ -63,11 +63,17 @@ function isRefusalByExpress(error: unknown): error is Error & { status: number }
   return error instanceof Error && 'status' in error && Number(error.status) < 500;
 }
 
-// eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express counts the parameters.
-export const answerWithProblem: ErrorRequestHandler = (error, request, response, _next) => {
+/** Leaves an error for the request's line in the log. */
+export function noteProblem(error: unknown, response: Response): Problem {
   const problem = problemOf(error);
   response.locals.code = problem.code;
   if (problem.status >= 500 && !(error instanceof HttpError)) response.locals.error = error;
+  return problem;
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express counts the parameters.
+export const answerWithProblem: ErrorRequestHandler = (error, request, response, _next) => {
+  const problem = noteProblem(error, response);
   if (error instanceof HttpError) response.set(error.headers);
   response.status(problem.status).type('application/problem+json').json(problem);
   discardRest(request);

@@ -69,3 +69,10 @@ test('a second signal stops it at once, and leaves no upload on the disk', async
   expect(await server.exited.finally(() => clearInterval(signals))).toBe(1);
   expect(server.spooled()).toEqual([]);
 });
+
+test('it shuts down though the reader of its log has gone', async () => {
+  const server = await serverForTest();
+  server.child.stdout.destroy();
+  server.child.kill('SIGTERM');
+  expect(await server.exited).toBe(0);
+});

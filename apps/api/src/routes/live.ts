@@ -4,7 +4,7 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { candidates } from '../candidates.js';
 import { hungUp } from '../guards/patience.js';
 import { LiveSession } from '../live-session.js';
-import { HttpError, invalid } from '../problems.js';
+import { HttpError, invalid, noteProblem } from '../problems.js';
 import { KEY_PROTOCOL_PREFIX, LIVE_PROTOCOL } from '../protocol.js';
 import type { Routes } from '../routing.js';
 import { LiveQuery } from '../schemas/requests.js';
@@ -48,9 +48,12 @@ export function addLiveRoute(routes: Routes, services: Services): void {
           settings.stallSeconds,
           closing,
         );
-        await session.run((pcm, signal) =>
-          pool.trackLive({ pcm, sampleRate, channels, encoding }, { ...options, signal }),
-        );
+        // The session tells the client of an error. An HTTP answer now would cut that message off.
+        await session
+          .run((pcm, signal) =>
+            pool.trackLive({ pcm, sampleRate, channels, encoding }, { ...options, signal }),
+          )
+          .catch((error: unknown) => noteProblem(error, response));
       });
     },
   );

@@ -9,7 +9,7 @@ function numeric(schema: z.ZodNumber): z.ZodOptional<z.ZodType<number>> {
     .optional();
 }
 
-const flag = z.stringbool().meta({ type: 'boolean' }).optional();
+const flag = z.stringbool({ error: 'Expected true or false' }).meta({ type: 'boolean' }).optional();
 
 function repeatable<Item extends z.ZodType>(
   item: Item,
