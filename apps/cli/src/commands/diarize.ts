@@ -1,3 +1,4 @@
+import { WhospokeError } from '@whospoke/pipeline';
 import type { Command } from 'commander';
 import {
   addBatchOptions,
@@ -16,6 +17,12 @@ interface DiarizeFlags extends TimelineFlags {
 }
 
 function diarize(paths: string[], flags: DiarizeFlags): Promise<void> {
+  if (flags.queue && flags.db === undefined) {
+    throw new WhospokeError(
+      'invalid-argument',
+      'diarize reads no $WHOSPOKE_DB. Name the queue with --db.',
+    );
+  }
   const options = { ...readOptions(flags), count: flags.count };
   return writeTimelines('Diarizing', paths, flags, (audio) => ({
     kind: 'diarize',

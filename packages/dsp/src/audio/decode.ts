@@ -37,7 +37,7 @@ export async function* decodeBlocks(
     yield excerpt.cut(block);
     if (excerpt.isComplete) break;
   }
-  if (excerpt.damage && excerpt.isEmpty) throw excerpt.damage;
+  excerpt.checkNotEmpty();
   options.onProgress?.(1);
 }
 

@@ -10,7 +10,7 @@ function invalid(message: string): AudioError {
 /** Cuts decoded audio down to what the options ask for, and holds it to their limits. */
 export class Excerpt implements Reading {
   /** The first damage that was let pass. */
-  damage: AudioError | undefined;
+  private damage: AudioError | undefined;
   private readonly start: number;
   private readonly end: number;
   private maxSeconds: number;
@@ -34,8 +34,12 @@ export class Excerpt implements Reading {
     return this.clock >= this.end;
   }
 
-  get isEmpty(): boolean {
-    return this.clock <= this.start;
+  /** Once reading is over: an empty excerpt is a fault, if damage or the start is why. */
+  checkNotEmpty(): void {
+    if (this.clock > this.start) return;
+    if (this.damage) throw this.damage;
+    if (this.start > 0)
+      throw invalid(`The audio ends before ${this.start} s, where reading was to start.`);
   }
 
   /** A stream may be live, so only a limit that was asked for applies to it. */

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { describe, expect, it, onTestFinished } from 'vitest';
 import { decodeAudio, encodeWav, loadAudio, readAudio } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
+import fc from 'fast-check';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { concat, demoBytes, id3, outcome, piped, same, tone, voice, wavWith } from './helpers.js';
 import { mutationsOf } from './mutate.js';
 
@@ -220,4 +220,14 @@ describe('options and limits', () => {
     );
     await fc.assert(property, { seed: 1, numRuns: 100 });
   });
+});
+
+it('refuses a start that lies past the end', async () => {
+  const second = new Float32Array(16_000);
+  for (const source of [encodeWav(second), { samples: second, sampleRate: 16_000 }]) {
+    await expect(loadAudio(source, { start: 75 })).rejects.toMatchObject({
+      code: 'invalid-argument',
+      message: expect.stringContaining('ends before 75 s'),
+    });
+  }
 });
