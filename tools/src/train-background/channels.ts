@@ -1,5 +1,5 @@
 // Random microphones, rooms, noises and lines. The ranges are wide, so that none is learnt by heart.
-import { rowOf, zeros, type Matrix, type Random } from '@whospoke/models';
+import { columnMoments, rowOf, sliceRows, zeros, type Matrix, type Random } from '@whospoke/models';
 import { FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
 import {
   between,
@@ -17,6 +17,9 @@ import {
 export type Channel = (powers: Matrix) => Matrix;
 /** Draws a set-up of one kind. */
 export type ChannelKind = (random: Random) => Channel;
+
+/** About one granule of MP3. */
+const PATCH_FRAMES = 4;
 
 export const unchanged: ChannelKind = () => (powers) => powers;
 
@@ -41,6 +44,25 @@ export const muffled: ChannelKind = (random) => {
   const order = 1 + random.below(2);
   const gains = perBand((hz) => ((1 + (lowHz / hz) ** 4) * (1 + (hz / highHz) ** 4)) ** -order);
   return (powers) => filtered(powers, gains);
+};
+
+/** MP3 at a low bit rate, which leaves out patches that lie well under the loudest of their moment. */
+export const starved: ChannelKind = (random) => {
+  const least = fromDecibels(-between(random, 25, 45));
+  const leak = fromDecibels(-between(random, 30, 60));
+  return (powers) => {
+    const kept = { ...powers, data: powers.data.slice() };
+    for (let first = 0; first < kept.rows; first += PATCH_FRAMES) {
+      const moment = sliceRows(kept, first, first + PATCH_FRAMES);
+      const { mean } = columnMoments(moment);
+      const limit = least * Math.max(...mean);
+      const gains = perBand((_hz, band) =>
+        mean.subarray(Math.max(0, band - 1), band + 2).some((power) => power >= limit) ? 1 : leak,
+      );
+      moment.data.set(filtered(moment, gains).data);
+    }
+    return kept;
+  };
 };
 
 export const noise: ChannelKind = (random) => noiseAt(between(random, 3, 20), random);

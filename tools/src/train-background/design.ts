@@ -1,6 +1,7 @@
 import { zeros, type Matrix } from '@whospoke/models';
 import { SPECTRUM, type BandRange, type Bandwidth } from '@whospoke/pipeline/training';
 import {
+  starved,
   chain,
   microphone,
   noise,
@@ -46,8 +47,14 @@ export const DESIGNS: Readonly<Record<Bandwidth, Design>> = {
     ],
   },
   narrow: {
-    channels: [unchanged, telephone, chain(noise, telephone), chain(room, telephone)],
-    cohortChannels: [unchanged, telephone, chain(noise, telephone), chain(room, telephone)],
+    channels: [unchanged, telephone, chain(noise, telephone), chain(room, telephone), starved],
+    cohortChannels: [
+      unchanged,
+      telephone,
+      chain(noise, telephone),
+      chain(room, telephone),
+      starved,
+    ],
     views: [
       { ...COARSE, cepstra: 17, slopes: 15 },
       { ...FINE, cepstra: 29, slopes: 10 },

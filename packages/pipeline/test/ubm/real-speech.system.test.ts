@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Resampler, WORKING_RATE } from '@whospoke/dsp';
@@ -41,6 +42,23 @@ describe('the default method on real recordings', () => {
       const whole = await recognizer.identify(audio);
       const resampled = await recognizer.identify({ samples, sampleRate });
       expect(resampled.speechSeconds, name).toBeGreaterThan(0.85 * whole.speechSeconds);
+    }
+  });
+
+  it('does not take people for each other because both come from a poor MP3', async () => {
+    const mp3 = ({ samples }) =>
+      execFileSync('ffmpeg', '-v error -f f32le -ar 16000 -i - -b:a 24k -f mp3 -'.split(' '), {
+        input: samples,
+      });
+    const mixed = new Recognizer();
+    const readers = [];
+    for (const name of list('books').slice(0, 12)) {
+      const audio = await load('books', name, list('books', name)[0]);
+      await mixed.enroll(name, readers.length < 2 ? mp3(part(audio, 0, 30)) : part(audio, 0, 30));
+      readers.push({ name, clip: mp3(part(audio, 30, 36)) });
+    }
+    for (const { name, clip } of readers) {
+      expect((await mixed.identify(clip)).scores[0].speaker).toBe(name);
     }
   });
 

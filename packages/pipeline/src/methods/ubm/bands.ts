@@ -37,10 +37,13 @@ export const BANDS: Readonly<Record<Bandwidth, BandRange>> = {
   narrow: bandsBetween(250, 3500),
 };
 
-/** Clear of a telephone line's slope, and still present in audio sampled at 11 kHz. */
-const TREBLE = bandsBetween(4400, 5300);
+/**
+ * What low sample rates and bit rates lose first. Two voices that both lack it look alike to the
+ * wide views, so they are compared on the narrow ones.
+ */
+const TREBLE = bandsBetween(6400, 7100);
 /** Treble weaker than this, beside the telephone band, is only rounding and leakage. */
-const LEAST_TREBLE = 0.5;
+const LEAST_TREBLE = 0.4;
 
 /** Measures the bandwidth of speech features, whatever rate their file claimed. */
 export class BandwidthMeter {
