@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { collectGarbageLessOften } from '@whospoke/pipeline/node';
 import { Option, program } from 'commander';
 import { measureBatches } from './speed/batches.js';
 import { measureCrowd } from './speed/crowd.js';
@@ -37,6 +38,9 @@ const [enrollFolder, testFolder] = program
   .option('--python <path>', 'a Python that has librosa')
   .parse().args;
 const { parts, ...peers } = program.opts<Peers & { parts: Part[] }>();
+
+// As the CLI and the server do, so that the library is held against them on equal terms.
+collectGarbageLessOften();
 
 const scratch = await mkdtemp(join(tmpdir(), 'whospoke-bench-'));
 try {
