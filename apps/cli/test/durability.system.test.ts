@@ -112,6 +112,6 @@ it.each([0, 8, 200, 1000, 2000])('loses nothing when the disk fills at %i kB', a
 it('keeps an earlier export when the disk fills during the next', () => {
   const file = save('voices.bin', 'earlier');
   const { status, stderr } = withRoomFor(500, 'speakers', 'export', file, '--db', 'complete.db');
-  expect([status, stderr]).toEqual([2, 'error: cannot write voices.bin: file too large\n']);
+  expect([status, stderr]).toEqual([2, 'error: Cannot write voices.bin: file too large.\n']);
   expect(readFileSync(scratch(file), 'utf8')).toBe('earlier');
 });

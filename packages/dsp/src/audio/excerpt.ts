@@ -38,8 +38,9 @@ export class Excerpt implements Reading {
   checkNotEmpty(): void {
     if (this.clock > this.start) return;
     if (this.damage) throw this.damage;
-    if (this.start > 0)
+    if (this.start > 0) {
       throw invalid(`The audio ends before ${this.start} s, where reading was to start.`);
+    }
   }
 
   /** A stream may be live, so only a limit that was asked for applies to it. */
