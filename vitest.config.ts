@@ -7,6 +7,8 @@ export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
+    // No test reaches the hub. Those that need the networks name their folder.
+    env: { WHOSPOKE_MODELS: 'none' },
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [

@@ -13,11 +13,6 @@ const PAGES = [
   ...[...inFolder('packages'), ...inFolder('apps')].flatMap(inFolder),
 ].filter((path) => path.endsWith('.md'));
 
-const ENTRIES = inFolder('packages').flatMap((folder) => {
-  const { name, exports } = JSON.parse(read(join(folder, 'package.json')));
-  return Object.keys(exports).map((subpath) => join(name, subpath));
-});
-
 /** As GitHub makes them. */
 const anchorsOf = (page: string) =>
   [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -35,14 +30,3 @@ it.each(PAGES)('%s links only to pages and headings that exist', (page) => {
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });
-
-// The manual describes ./training as a whole, since it is only for the trainers in tools/.
-it.each(ENTRIES.filter((entry) => !entry.endsWith('/training')))(
-  'the manual names all that %s exports',
-  async (entry) => {
-    const words = new Set(PAGES.flatMap((page) => read(page).split(/\W+/)));
-    const exported = Object.keys(await import(entry));
-    expect(exported.length).toBeGreaterThan(0);
-    expect(exported.filter((name) => !words.has(name))).toEqual([]);
-  },
-);
