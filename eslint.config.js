@@ -39,7 +39,7 @@ const oneWayImports = pipelineFolders.flatMap((folders, row) =>
 );
 
 export default tseslint.config(
-  { ignores: ['**/dist', '**/*.generated.ts', '.nx'] },
+  { ignores: ['**/dist', 'reference', '**/*.generated.ts', '.nx'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
