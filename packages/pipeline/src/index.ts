@@ -10,7 +10,8 @@ export {
   type ReadOptions,
 } from '@whospoke/dsp';
 export { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from './core/errors.js';
-export type { Span, TalkTime, Timeline, TrackEvent, Turn } from './core/timeline.js';
+export { Intervals } from './core/intervals.js';
+export type { Span, TalkTime, Timeline, TrackEvent, Turn, VoiceTurn } from './core/timeline.js';
 export type { Enrollment } from './enrollment/enroll.js';
 export { SpeechMeter } from './enrollment/speech-meter.js';
 export type { Warning } from './enrollment/warnings.js';

@@ -13,7 +13,7 @@ const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
 
 /** The lines that an event adds to the `text` format. */
 export function eventText(event: TrackEvent): string {
-  if (event.type === 'start') return '';
+  if (event.type === 'start' || event.type === 'named') return '';
   const lines = event.type === 'turn' ? [turnText(event)] : ['', ...talkTimeText(event)];
   return lines.map((line) => `${line}\n`).join('');
 }

@@ -1,56 +1,134 @@
-/** Seconds on the audio's clock. */
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
+import { groupBy } from './group-by.js';
+import { Intervals, type Span } from './intervals.js';
 
-/** A null speaker is an unknown voice. */
+export type { Span };
+
+/** A stretch of one person's speech, as an annotation gives it. A null speaker has no name. */
 export interface Turn extends Span {
   readonly speaker: string | null;
 }
 
+/** A turn of a timeline. Turns of different voices may overlap. */
+export interface VoiceTurn extends Turn {
+  /** Unique in its timeline, and the same on a rerun. */
+  readonly id: string;
+  /** `v1`, `v2` and so on. It tells strangers apart, and holds within one timeline. */
+  readonly voice: string;
+  /** How sure it is that the turn is labelled rightly, from 0 to 1. */
+  readonly confidence: number;
+}
+
+/** One voice's part in a timeline. */
 export interface TalkTime {
+  /** In a live timeline, the voice's first turns may be from before it had this name. */
   readonly speaker: string | null;
   readonly seconds: number;
-  /** Of all talk, from 0 to 1. */
+  /** Of everyone's summed seconds, from 0 to 1. */
   readonly share: number;
+  readonly voice: string;
+  /** How many turns it took. */
+  readonly turns: number;
+  readonly longestTurnSeconds: number;
+  /** How long it spoke while another voice did. */
+  readonly overlapSeconds: number;
 }
 
 /** Who spoke when. Silence has no turn. */
 export interface Timeline {
   readonly duration: number;
-  readonly turns: readonly Turn[];
-  /** Most talk first. */
+  /** In order of their starts. */
+  readonly turns: readonly VoiceTurn[];
+  /** A row per voice, most talk first. */
   readonly speakers: readonly TalkTime[];
+  /** The method that told the voices apart. A timeline made from plain turns has none. */
+  readonly method?: string;
 }
 
-/** A turn begins, a turn ends, or the audio is over. */
+/** A turn begins, a turn ends, an unknown voice gets its name, or the audio is over. */
 export type TrackEvent =
-  | { readonly type: 'start'; readonly start: number; readonly speaker: string | null }
-  | ({ readonly type: 'turn' } & Turn)
+  | ({ readonly type: 'start' } & Omit<VoiceTurn, 'end' | 'confidence'>)
+  | ({ readonly type: 'turn' } & VoiceTurn)
+  | { readonly type: 'named'; readonly voice: string; readonly speaker: string }
   | ({ readonly type: 'summary' } & Timeline);
 
 /** What an unknown voice is called wherever a format has no null. */
 export const UNKNOWN_LABEL = 'unknown';
 
+/** A speaker's name, or `unknown`. */
 export const labelOf = (speaker: string | null): string => speaker ?? UNKNOWN_LABEL;
 
 /** To the millisecond. */
 export const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
-/** Adds each voice's talk time to a list of turns. */
-export function timelineOf(turns: readonly Turn[], duration: number): Timeline {
-  const talk = new Map<string | null, number>();
-  for (const { start, end, speaker } of turns) {
-    talk.set(speaker, (talk.get(speaker) ?? 0) + end - start);
-  }
-  const total = [...talk.values()].reduce((sum, seconds) => sum + seconds, 0);
-  const speakers = [...talk]
-    .sort(([, a], [, b]) => b - a)
-    .map(([speaker, seconds]) => ({
-      speaker,
-      seconds: rounded(seconds),
-      share: rounded(seconds / total),
-    }));
-  return { duration: rounded(duration), turns, speakers };
+/** The id of a timeline's voice, by its index from 0. */
+export const voiceId = (index: number): string => `v${index + 1}`;
+
+/** It needs no end, so a live turn has its id from the start. */
+export const turnId = (voice: string, start: number): string =>
+  `${voice}-${Math.round(start * 1000)}`;
+
+/** When each voice speaks, in order of first appearance. */
+export function speechByVoice(turns: readonly VoiceTurn[]): Map<string, Intervals> {
+  const voices = groupBy(turns, ({ voice }) => voice);
+  return new Map([...voices].map(([voice, own]) => [voice, Intervals.of(own)]));
+}
+
+function voiceTurnsOf(turns: readonly (Turn & Partial<VoiceTurn>)[]): VoiceTurn[] {
+  const taken = new Set(turns.map(({ voice }) => voice));
+  const voices = new Map<string | null, string>();
+  let next = 0;
+  const voiceOf = (speaker: string | null): string => {
+    while (!voices.has(speaker)) {
+      const voice = voiceId(next++);
+      if (!taken.has(voice)) voices.set(speaker, voice);
+    }
+    return voices.get(speaker)!;
+  };
+  return turns
+    .toSorted((a, b) => a.start - b.start)
+    .map(({ start, end, speaker, voice = voiceOf(speaker), confidence = 1, id }) => {
+      return { start, end, speaker, id: id ?? turnId(voice, start), voice, confidence };
+    });
+}
+
+function talkTimesOf(turns: readonly VoiceTurn[]): TalkTime[] {
+  const speech = speechByVoice(turns);
+  const overlap = Intervals.overlap(speech.values());
+  const total = [...speech.values()].reduce((sum, { duration }) => sum + duration, 0);
+  return [...groupBy(turns, ({ voice }) => voice)]
+    .map(([voice, own]) => {
+      const spoken = speech.get(voice)!;
+      const longest = own.reduce((most, { start, end }) => Math.max(most, end - start), 0);
+      return {
+        speaker: own.findLast(({ speaker }) => speaker !== null)?.speaker ?? null,
+        seconds: rounded(spoken.duration),
+        share: total > 0 ? rounded(spoken.duration / total) : 0,
+        voice,
+        turns: own.length,
+        longestTurnSeconds: rounded(longest),
+        overlapSeconds: rounded(spoken.intersection(overlap).duration),
+      };
+    })
+    .sort((a, b) => b.seconds - a.seconds);
+}
+
+/**
+ * Makes a timeline of turns, with each voice's talk time. Plain turns get a voice for each
+ * speaker, an id, and a confidence of 1.
+ *
+ * @example
+ * timelineOf([{ start: 0.4, end: 5.1, speaker: 'Ada' }], 6).speakers[0].seconds; // 4.7
+ */
+export function timelineOf(
+  turns: readonly (Turn & Partial<VoiceTurn>)[],
+  duration: number,
+  method?: string,
+): Timeline {
+  const voiceTurns = voiceTurnsOf(turns);
+  return {
+    duration: rounded(duration),
+    turns: voiceTurns,
+    speakers: talkTimesOf(voiceTurns),
+    ...(method && { method }),
+  };
 }

@@ -17,7 +17,7 @@ export interface FormatOptions {
 /** The events that a live tracker would have sent. */
 function eventsOf(timeline: Timeline): TrackEvent[] {
   const turns = timeline.turns.flatMap((turn): TrackEvent[] => [
-    { type: 'start', start: turn.start, speaker: turn.speaker },
+    { type: 'start', start: turn.start, speaker: turn.speaker, id: turn.id, voice: turn.voice },
     { type: 'turn', ...turn },
   ]);
   return [...turns, { type: 'summary', ...timeline }];

@@ -1,9 +1,12 @@
 import {
   rounded,
   timelineOf,
+  turnId,
+  voiceId,
   type Timeline,
   type TrackEvent,
   type Turn,
+  type VoiceTurn,
 } from '../core/timeline.js';
 
 /** A shorter pause belongs to the turn around it. */
@@ -13,7 +16,8 @@ const CLICK_SECONDS = 0.15;
 
 /** Joins decisions on short steps, given in order, into turns. */
 export class TurnWriter {
-  private readonly turns: Turn[] = [];
+  private readonly turns: VoiceTurn[] = [];
+  private readonly voices: (string | null)[] = [];
   private open?: Turn;
 
   /** Takes more decisions, after which nobody speaks before `silentUntil`. */
@@ -23,7 +27,13 @@ export class TurnWriter {
       if (this.open?.speaker !== speaker || this.hasEndedBy(start)) events.push(...this.close());
       const pause = (decisions[index + 1]?.start ?? silentUntil) - end;
       if (!this.open && end - start < CLICK_SECONDS && pause > 2 * CLICK_SECONDS) continue;
-      if (!this.open) events.push({ type: 'start', start: rounded(start), speaker });
+      if (!this.open)
+        events.push({
+          type: 'start',
+          start: rounded(start),
+          speaker,
+          ...this.idsOf(speaker, start),
+        });
       this.open = { start: this.open?.start ?? start, end, speaker };
     }
     if (this.hasEndedBy(silentUntil)) events.push(...this.close());
@@ -41,13 +51,26 @@ export class TurnWriter {
     return timelineOf([...this.turns], duration);
   }
 
+  private idsOf(speaker: string | null, start: number): { id: string; voice: string } {
+    if (!this.voices.includes(speaker)) this.voices.push(speaker);
+    const voice = voiceId(this.voices.indexOf(speaker));
+    return { id: turnId(voice, start), voice };
+  }
+
   private hasEndedBy(time: number): boolean {
     return this.open !== undefined && rounded(time - this.open.end) >= SILENCE_SECONDS;
   }
 
   private close(): TrackEvent[] {
     if (!this.open) return [];
-    const turn = { ...this.open, start: rounded(this.open.start), end: rounded(this.open.end) };
+    const { start, end, speaker } = this.open;
+    const turn = {
+      start: rounded(start),
+      end: rounded(end),
+      speaker,
+      ...this.idsOf(speaker, start),
+      confidence: 1,
+    };
     this.open = undefined;
     this.turns.push(turn);
     return [{ type: 'turn', ...turn }];

@@ -45,7 +45,7 @@ describe('a timeline is written as', () => {
   });
 
   it('JSON, where an unknown voice is null', () => {
-    expect(JSON.parse(written('json'))).toEqual({
+    expect(JSON.parse(written('json'))).toMatchObject({
       duration: 3700,
       turns,
       speakers: [
@@ -61,7 +61,7 @@ describe('a timeline is written as', () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    expect(events.slice(0, 2)).toEqual([
+    expect(events.slice(0, 2)).toMatchObject([
       { type: 'start', start: 0.4, speaker: 'awb' },
       { type: 'turn', ...turns[0] },
     ]);

@@ -51,6 +51,7 @@ export class LiveStream {
         const message: LiveMessage = JSON.parse(data);
         if (message.type === 'error') return reject(new Error(message.error.message));
         if (message.type === 'summary') return resolve();
+        if (message.type === 'named') return;
         const { start, speaker } = message;
         if (message.type === 'turn') this.turns.push({ start, end: message.end, speaker });
         this.current = message.type === 'start' ? { start, speaker } : undefined;
