@@ -1,7 +1,16 @@
 // What comes before and after the FFT, in src/features/periodogram.ts and filter-bank.ts.
 
-/** Writes the samples, less their mean, times `weights`, as float64. A zero follows the weights. */
-export function window(samples: usize, length: usize, weights: usize, out: usize): void {
+/**
+ * Writes (x[n] - p x[n-1]) times `weights` as float64, where x is the samples less their mean, p is
+ * `preemphasis` and x[-1] is x[0]. A zero follows the weights.
+ */
+export function window(
+  samples: usize,
+  length: usize,
+  preemphasis: f64,
+  weights: usize,
+  out: usize,
+): void {
   let even = f64x2.splat(0);
   let odd = even;
   const end = samples + length * 4;
@@ -14,9 +23,13 @@ export function window(samples: usize, length: usize, weights: usize, out: usize
   let sum = f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1);
   for (; at < end; at += 4) sum += <f64>load<f32>(at);
   const mean = f64x2.splat(sum / <f64>length);
+  const p = f64x2.splat(preemphasis);
+  let previous = f64x2.sub(f64x2.splat(<f64>load<f32>(samples)), mean);
   for (let i: usize = 0; i < length * 8; i += 16) {
     const centred = f64x2.sub(widened(samples + i / 2), mean);
-    v128.store(out + i, f64x2.mul(centred, v128.load(weights + i)));
+    const emphasized = f64x2.sub(centred, f64x2.mul(p, f64x2.shuffle(previous, centred, 1, 2)));
+    v128.store(out + i, f64x2.mul(emphasized, v128.load(weights + i)));
+    previous = centred;
   }
 }
 

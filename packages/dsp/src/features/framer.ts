@@ -7,6 +7,10 @@ export interface FrameSettings {
   /** From one frame to the next; at most `frameMs`. */
   readonly hopMs: number;
   readonly window: WindowName;
+  /** The p of y[n] = x[n] - p x[n-1], applied within each frame. By default 0. */
+  readonly preemphasis?: number;
+  /** As in Kaldi: frame `i` starts with hop `i`, and only frames wholly within the audio exist. */
+  readonly snipEdges?: boolean;
 }
 
 /** In samples. */
@@ -44,7 +48,7 @@ export interface FrameRun {
 /**
  * Cuts a stream into frames. Frame `i` is centred on the middle of hop `i`, and exists if that
  * middle lies within the audio. The audio is mirrored beyond its ends, as silence there would be
- * heard as a click.
+ * heard as a click. `snipEdges` does without both.
  */
 export class Framer implements Stage<Float32Array, FrameRun> {
   /** Samples by which a frame starts before its hop. */
@@ -54,8 +58,11 @@ export class Framer implements Stage<Float32Array, FrameRun> {
   private received = 0;
   private framesCut = 0;
 
-  constructor(private readonly layout: FrameLayout) {
-    this.lead = (layout.length - layout.hop) >> 1;
+  constructor(
+    private readonly layout: FrameLayout,
+    private readonly snipEdges = false,
+  ) {
+    this.lead = snipEdges ? 0 : (layout.length - layout.hop) >> 1;
   }
 
   push(samples: Float32Array): FrameRun {
@@ -67,7 +74,8 @@ export class Framer implements Stage<Float32Array, FrameRun> {
   }
 
   finish(): FrameRun {
-    return this.cutUpTo(Math.round(this.received / this.layout.hop), this.recent);
+    const frameCount = this.snipEdges ? 0 : Math.round(this.received / this.layout.hop);
+    return this.cutUpTo(frameCount, this.recent);
   }
 
   private cutUpTo(frameCount: number, latest: Float32Array): FrameRun {

@@ -1,5 +1,6 @@
 export { Cepstrum, type CepstrumSettings } from './cepstrum.js';
 export { Deltas } from './deltas.js';
+export { Fbank, fbank, KALDI_FBANK } from './fbank.js';
 export { hopSeconds, type FrameSettings } from './framer.js';
 export { melCenters, melFilters, MelSpectrogram, type MelScale, type MelSettings } from './mel.js';
 export { Mfcc, mfcc, SpeechMfcc, speechMfcc, type MfccSettings } from './mfcc.js';

@@ -12,6 +12,8 @@ export interface MelScale {
   readonly lowHz: number;
   /** Where the last triangle ends. */
   readonly highHz: number;
+  /** The axis along which a triangle's sides are straight: by default Hz, and in Kaldi mel. */
+  readonly linearIn?: 'hz' | 'mel';
 }
 
 export interface MelSettings extends FrameSettings, MelScale {}
@@ -33,20 +35,22 @@ export function melFilters(scale: MelScale, fftSize: number): Matrix {
   const corners = [scale.lowHz, ...melCenters(scale), scale.highHz];
   const filters = zeroRows(scale.bands, fftSize / 2 + 1);
   const binHz = WORKING_RATE / fftSize;
+  const warp = scale.linearIn === 'mel' ? toMel : (hz: number) => hz;
   for (let band = 0; band < filters.rows; band++) {
     const [low, peak, high] = corners.slice(band, band + 3);
     for (let bin = Math.ceil(low / binHz); bin * binHz < high && bin < filters.columns; bin++) {
-      const hz = bin * binHz;
-      const weight = Math.min((hz - low) / (peak - low), (high - hz) / (high - peak));
-      filters.data[band * filters.columns + bin] = weight;
+      const at = warp(bin * binHz);
+      const rising = (at - warp(low)) / (warp(peak) - warp(low));
+      const falling = (warp(high) - at) / (warp(high) - warp(peak));
+      filters.data[band * filters.columns + bin] = Math.min(rising, falling);
     }
   }
   return filters;
 }
 
 const melBankFor = memoize(
-  (bands: number, lowHz: number, highHz: number, fftSize: number) =>
-    new FilterBank(melFilters({ bands, lowHz, highHz }, fftSize)),
+  (bands: number, lowHz: number, highHz: number, linearIn: 'hz' | 'mel', fftSize: number) =>
+    new FilterBank(melFilters({ bands, lowHz, highHz, linearIn }, fftSize)),
 );
 
 /** Samples at the working rate to one row of mel band powers per frame. */
@@ -55,8 +59,8 @@ export class MelSpectrogram extends Spectrogram {
 
   constructor(settings: MelSettings) {
     super(settings);
-    const { bands, lowHz, highHz } = settings;
-    this.filters = melBankFor(bands, lowHz, highHz, frameLayout(settings).fftSize);
+    const { bands, lowHz, highHz, linearIn = 'hz' } = settings;
+    this.filters = melBankFor(bands, lowHz, highHz, linearIn, frameLayout(settings).fftSize);
   }
 
   protected override get columns(): number {

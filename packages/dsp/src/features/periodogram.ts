@@ -23,6 +23,7 @@ export class Periodogram {
   constructor(
     window: WindowName,
     private readonly layout: FrameLayout,
+    private readonly preemphasis: number,
   ) {
     const { length, hop, fftSize } = layout;
     const angles = new Float64Array(fftSize / 4).map((_, k) => (-2 * Math.PI * (k + 1)) / fftSize);
@@ -50,7 +51,7 @@ export class Periodogram {
     for (let row = 0; row < rows; row++) {
       const from = input.byteOffset + row * layout.hop * input.BYTES_PER_ELEMENT;
       const to = powers.byteOffset + row * bins * powers.BYTES_PER_ELEMENT;
-      kernel.window(from, layout.length, weights.byteOffset, frame.byteOffset);
+      kernel.window(from, layout.length, this.preemphasis, weights.byteOffset, frame.byteOffset);
       fft.transform(packed, frame);
       kernel.unpackPower(packed.byteOffset, fft.size, cosines.byteOffset, sines.byteOffset, to);
     }

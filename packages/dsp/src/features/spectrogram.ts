@@ -6,8 +6,8 @@ import { BLOCK_ROWS, zeroRows } from './rows.js';
 import type { WindowName } from './windows.js';
 
 const periodogramFor = memoize(
-  (window: WindowName, frameMs: number, hopMs: number) =>
-    new Periodogram(window, frameLayout({ window, frameMs, hopMs })),
+  (window: WindowName, frameMs: number, hopMs: number, preemphasis: number) =>
+    new Periodogram(window, frameLayout({ window, frameMs, hopMs }), preemphasis),
 );
 
 /** Samples at the working rate to one row per frame: the power of each of the FFT's bins. */
@@ -16,8 +16,9 @@ export class Spectrogram implements Stage<Float32Array, Matrix> {
   private readonly periodogram: Periodogram;
 
   constructor(settings: FrameSettings) {
-    this.framer = new Framer(frameLayout(settings));
-    this.periodogram = periodogramFor(settings.window, settings.frameMs, settings.hopMs);
+    const { window, frameMs, hopMs, preemphasis = 0, snipEdges } = settings;
+    this.framer = new Framer(frameLayout(settings), snipEdges);
+    this.periodogram = periodogramFor(window, frameMs, hopMs, preemphasis);
   }
 
   push(samples: Float32Array): Matrix {

@@ -1,12 +1,15 @@
-/** The constant term of each raised cosine. */
-const PEDESTALS = { hann: 0.5, hamming: 0.54 } as const;
+const raisedCosine = (pedestal: number, turns: number): number =>
+  pedestal - (1 - pedestal) * Math.cos(2 * Math.PI * turns);
 
-export type WindowName = keyof typeof PEDESTALS;
+/** Hann and Hamming are periodic, as in SciPy and librosa. Povey's is symmetric, as in Kaldi. */
+const WINDOWS = {
+  hann: (n: number, length: number) => raisedCosine(0.5, n / length),
+  hamming: (n: number, length: number) => raisedCosine(0.54, n / length),
+  povey: (n: number, length: number) => raisedCosine(0.5, n / (length - 1)) ** 0.85,
+};
 
-/** The periodic form of the window, as in SciPy and librosa. */
+export type WindowName = keyof typeof WINDOWS;
+
 export function windowOf(name: WindowName, length: number): Float64Array {
-  const pedestal = PEDESTALS[name];
-  return new Float64Array(length).map(
-    (_, n) => pedestal - (1 - pedestal) * Math.cos((2 * Math.PI * n) / length),
-  );
+  return new Float64Array(length).map((_, n) => WINDOWS[name](n, length));
 }
