@@ -16,6 +16,7 @@ const layers = [
 /** The folders of the pipeline's source. Each may import only from earlier rows. */
 const pipelineFolders = [
   ['core'],
+  ['networks'],
   ['methods', 'store', 'text'],
   ['identification', 'charts'],
   ['enrollment', 'tracking', 'formats'],

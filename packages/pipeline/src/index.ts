@@ -46,3 +46,6 @@ export {
   type TrackOptions,
 } from './tracking/options.js';
 export type { Tracker } from './tracking/tracker.js';
+export type { EmbeddingNetwork } from './networks/embedding.js';
+export { networksFrom, type NetworkFiles, type Networks } from './networks/networks.js';
+export type { SegmentationNetwork } from './networks/segmentation.js';

@@ -6,6 +6,8 @@ export type ErrorCode =
   | 'invalid-list'
   | 'invalid-export'
   | 'invalid-background'
+  | 'invalid-model'
+  | 'models-unavailable'
   | 'too-little-speech'
   | 'no-speakers'
   | 'speaker-not-found'

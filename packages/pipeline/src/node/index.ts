@@ -5,3 +5,5 @@ export { collectGarbageLessOften } from './heap.js';
 export type { Job, JobAudio, JobResult, Outcome } from './jobs.js';
 export type { LiveOptions } from './protocol.js';
 export { WorkerPool, type PoolConfig } from './worker-pool.js';
+export { openNetworks } from './models/open.js';
+export { resolveModels, type ModelOptions, type ResolvedModels } from './models/resolve.js';
