@@ -1,29 +1,36 @@
 import { abortable, notASource, openBytes } from './bytes/open.js';
 import { ByteReader } from './bytes/reader.js';
-import { finiteSample } from './codecs/pcm.js';
+import { finiteSample, type PcmFormat } from './codecs/pcm.js';
 import type { Container } from './containers/container.js';
 import { detectContainer } from './containers/detect.js';
 import { pcmLayout, readBlocks } from './containers/fixed-blocks.js';
 import { AudioError, damaged } from './errors.js';
 import { Excerpt } from './excerpt.js';
 import { checkChannels, checkSampleRate } from './limits.js';
-import { PacketDecoder } from './packet-decoder.js';
 import type {
   AudioSource,
-  DecodedAudio,
+  TimedAudio,
   EncodedSource,
   RawPcmSource,
   ReadOptions,
   SampleSource,
+  PcmEncoding,
 } from './source.js';
+import { Tracks } from './tracks.js';
 
 const BLOCK_FRAMES = 65_536;
+const RAW_FORMATS: Record<PcmEncoding, Pick<PcmFormat, 'encoding' | 'bytesPerSample'>> = {
+  s16le: { encoding: 'signed', bytesPerSample: 2 },
+  f32le: { encoding: 'float', bytesPerSample: 4 },
+  mulaw: { encoding: 'mu-law', bytesPerSample: 1 },
+  alaw: { encoding: 'a-law', bytesPerSample: 1 },
+};
 
 /** The wanted part of a source, block by block, at its own rate and with its own channels. */
 export async function* decodeBlocks(
   source: AudioSource,
   options: ReadOptions,
-): AsyncGenerator<DecodedAudio> {
+): AsyncGenerator<TimedAudio> {
   const excerpt = new Excerpt(options);
   options.signal?.throwIfAborted();
   if (typeof source !== 'object' || source === null) throw notASource();
@@ -45,39 +52,42 @@ function* splitSamples(
   { samples, sampleRate }: SampleSource,
   excerpt: Excerpt,
   { onProgress }: ReadOptions,
-): Generator<DecodedAudio> {
+): Generator<TimedAudio> {
   const channels = Array.isArray(samples) ? samples : [samples];
-  if (!channels.every((one) => one instanceof Float32Array && one.length === channels[0].length)) {
-    throw new AudioError('invalid-argument', 'Samples must be Float32Arrays of one length.');
+  if (!channels.every((one) => one instanceof Float32Array || one instanceof Int16Array)) {
+    throw new AudioError(
+      'invalid-argument',
+      'Samples must be a Float32Array (from -1 to 1) or an Int16Array, or one for each channel.',
+    );
+  }
+  if (channels.some(({ length }) => length !== channels[0].length)) {
+    throw new AudioError('invalid-argument', 'All channels must have the same length.');
   }
   checkChannels(channels.length);
   checkSampleRate(sampleRate);
   const { length } = channels[0];
   excerpt.announceSeconds(length / sampleRate);
-  for (let at = excerpt.claimLeadIn() * sampleRate; at < length; at += BLOCK_FRAMES) {
+  const first = excerpt.claimLeadIn() * sampleRate;
+  for (let at = first; at < length; at += BLOCK_FRAMES) {
     onProgress?.(at / length);
-    const block = channels.map((channel) => finiteCopy(channel.subarray(at, at + BLOCK_FRAMES)));
-    yield { samples: block, sampleRate };
+    const block = channels.map((channel) => floatCopy(channel.subarray(at, at + BLOCK_FRAMES)));
+    yield { samples: block, sampleRate, time: (at - first) / sampleRate };
   }
 }
 
-function finiteCopy(samples: Float32Array): Float32Array {
-  const copy = new Float32Array(samples.length);
-  for (let i = 0; i < copy.length; i++) copy[i] = finiteSample(samples[i]);
+function floatCopy(samples: Float32Array | Int16Array): Float32Array {
+  const copy = new Float32Array(samples);
+  const scale = samples instanceof Int16Array ? 2 ** -15 : 1;
+  for (let i = 0; i < copy.length; i++) copy[i] = finiteSample(copy[i] * scale);
   return copy;
 }
 
 function rawPcm({ sampleRate, channels = 1, encoding = 's16le' }: RawPcmSource): Container {
-  if (encoding !== 's16le' && encoding !== 'f32le') {
-    throw new AudioError('invalid-argument', 'Raw PCM must be encoded as s16le or f32le.');
+  if (!Object.hasOwn(RAW_FORMATS, encoding)) {
+    const names = Object.keys(RAW_FORMATS).join(', ');
+    throw new AudioError('invalid-argument', `The encoding of raw PCM must be one of ${names}.`);
   }
-  const layout = pcmLayout({
-    encoding: encoding === 's16le' ? 'signed' : 'float',
-    bytesPerSample: encoding === 's16le' ? 2 : 4,
-    littleEndian: true,
-    channels,
-    sampleRate,
-  });
+  const layout = pcmLayout({ ...RAW_FORMATS[encoding], littleEndian: true, channels, sampleRate });
   return (reader, reading) => readBlocks(reader, reading, layout, Infinity);
 }
 
@@ -86,19 +96,15 @@ async function* decodeBytes(
   excerpt: Excerpt,
   { signal, onProgress }: ReadOptions,
   container?: Container,
-): AsyncGenerator<DecodedAudio> {
+): AsyncGenerator<TimedAudio> {
   const bytes = await openBytes(source);
   const reader = new ByteReader(signal ? abortable(bytes, signal) : bytes);
   if (bytes.size === undefined) excerpt.liftDefaultLimit();
-  let decoder: PacketDecoder | undefined;
+  const tracks = new Tracks(excerpt);
   try {
     container ??= await detectContainer(reader);
     for await (const run of container(reader, excerpt)) {
-      if (run.codec !== decoder?.codec) {
-        decoder?.free();
-        decoder = new PacketDecoder(run.codec, excerpt);
-      }
-      yield* decoder.decode(run);
+      yield* tracks.push(run);
       if (bytes.size) onProgress?.(reader.position / bytes.size);
     }
   } catch (error) {
@@ -106,7 +112,8 @@ async function* decodeBytes(
     // Parsers leave bounds checks to DataView, so a header that is too short surfaces here.
     excerpt.tolerate(error instanceof RangeError ? damaged('a header is malformed', error) : error);
   } finally {
-    decoder?.free();
+    tracks.free();
     await bytes.close?.();
   }
+  yield* tracks.finish();
 }

@@ -1,7 +1,7 @@
 import type { Reading } from './containers/container.js';
 import { AudioError, damaged } from './errors.js';
 import { AUDIO_LIMITS, limitExceeded } from './limits.js';
-import type { DecodedAudio, ReadOptions } from './source.js';
+import type { TimedAudio, ReadOptions } from './source.js';
 
 function invalid(message: string): AudioError {
   return new AudioError('invalid-argument', message);
@@ -17,6 +17,8 @@ export class Excerpt implements Reading {
   private damagedPlaces = 0;
   /** Seconds of the file that have gone by. */
   private clock = 0;
+  /** Seconds that the container passed over, which the times of its blocks leave out. */
+  private leadIn = 0;
 
   constructor(private readonly options: ReadOptions) {
     const { channel = 1, start = 0, end = Infinity, maxSeconds = AUDIO_LIMITS.seconds } = options;
@@ -52,6 +54,11 @@ export class Excerpt implements Reading {
     this.tolerate(damaged(detail));
   }
 
+  reportSkippedTrack(track: number, error?: AudioError): void {
+    const reason = error?.message ?? 'The file marks it as disabled, or as an alternative.';
+    this.options.onSkippedTrack?.(track, reason);
+  }
+
   /** Throws the error, unless it is damage and that is allowed. */
   tolerate(error: unknown): void {
     const isDamage = error instanceof AudioError && error.code === 'damaged-audio';
@@ -71,23 +78,28 @@ export class Excerpt implements Reading {
   }
 
   claimLeadIn(): number {
-    this.clock = Math.floor(this.start);
-    return this.clock;
+    this.leadIn = Math.floor(this.start);
+    return this.leadIn;
   }
 
-  cut({ samples, sampleRate }: DecodedAudio): DecodedAudio {
+  cut({ samples, sampleRate, time }: TimedAudio): TimedAudio {
     const { channel, signal } = this.options;
     signal?.throwIfAborted();
     if (channel !== undefined && channel > samples.length) {
       throw invalid(`There is no channel ${channel}: the audio has ${samples.length}.`);
     }
+    const first = this.leadIn + time;
     // The nudge keeps the clock's rounding error from deciding a time that falls between samples.
-    const indexOf = (time: number): number =>
-      Math.max(0, Math.round((time - this.clock) * sampleRate + 1e-3));
+    const indexOf = (seconds: number): number =>
+      Math.max(0, Math.round((seconds - first) * sampleRate + 1e-3));
     const [from, to] = [indexOf(this.start), indexOf(this.end)];
-    this.clock += samples[0].length / sampleRate;
+    this.clock = first + samples[0].length / sampleRate;
     this.announceSeconds(this.clock);
     const chosen = channel === undefined ? samples : [samples[channel - 1]];
-    return { samples: chosen.map((values) => values.subarray(from, to)), sampleRate };
+    return {
+      samples: chosen.map((values) => values.subarray(from, to)),
+      sampleRate,
+      time: Math.min(Math.max(first, this.start), this.end),
+    };
   }
 }

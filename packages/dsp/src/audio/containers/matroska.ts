@@ -1,7 +1,7 @@
 import { bigEndian, viewOf } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import { damaged } from '../errors.js';
-import type { PacketRun, Reading } from './container.js';
+import type { Demuxed, PacketRun, Reading } from './container.js';
 import {
   childrenOf,
   ELEMENT,
@@ -25,7 +25,7 @@ const KNOWN = new Set([...Object.values(ELEMENT), ...IGNORED]);
  * clusters of unknown size that last many seconds.
  */
 class MatroskaWalker {
-  private track: AudioTrack | undefined;
+  private tracks: AudioTrack[] | undefined;
   private secondsPerTick = 1e-3;
   private clusterTicks = 0;
   private segmentEnd = Infinity;
@@ -37,7 +37,7 @@ class MatroskaWalker {
     private readonly reading: Reading,
   ) {}
 
-  async *walk(): AsyncGenerator<PacketRun> {
+  async *walk(): AsyncGenerator<Demuxed> {
     const { reader, reading } = this;
     while (!(await reader.atEnd())) {
       const header = await peekHeader(reader);
@@ -55,10 +55,10 @@ class MatroskaWalker {
       const isComplete = reader.position === this.segmentEnd;
       if (isComplete && (await peekHeader(reader))?.id !== ELEMENT.ebml) break;
     }
-    if (this.ends.length > 0 || !this.track) reading.reportDamage('it ends too early');
+    if (this.ends.length > 0 || !this.tracks) reading.reportDamage('it ends too early');
   }
 
-  private async visit({ id, size }: ElementHeader): Promise<PacketRun | undefined> {
+  private async visit({ id, size }: ElementHeader): Promise<Demuxed | undefined> {
     const { reader } = this;
     switch (id) {
       case ELEMENT.segment:
@@ -73,9 +73,8 @@ class MatroskaWalker {
         return undefined;
       }
       case ELEMENT.tracks:
-        this.track = parseTracks(await reader.read(size));
-        // Starts the clock, so that audio which begins after the picture keeps its times.
-        return { codec: this.track.codec, packets: [], time: 0 };
+        this.tracks = await parseTracks(await reader.read(size), this.reading);
+        return { tracks: this.tracks };
       case ELEMENT.timestamp:
         this.clusterTicks = bigEndian(await reader.read(size));
         return undefined;
@@ -89,12 +88,13 @@ class MatroskaWalker {
   }
 
   private parseBlock(block: Uint8Array): PacketRun | undefined {
-    if (!this.track) throw damaged('its audio comes before any description of it');
-    if (integerAt(block, 0) !== this.track.number) return undefined;
+    if (!this.tracks) throw damaged('its audio comes before any description of it');
+    const track = this.tracks.findIndex(({ number }) => number === integerAt(block, 0));
+    if (track < 0) return undefined;
     const offset = integerWidth(block[0]);
     const ticks = this.clusterTicks + viewOf(block).getInt16(offset);
     const packets = unlace(block.subarray(offset + 3), (block[offset + 2] >> 1) & 3);
-    return { codec: this.track.codec, packets, time: ticks * this.secondsPerTick };
+    return { track, codec: this.tracks[track].codec, packets, time: ticks * this.secondsPerTick };
   }
 
   private async resynchronize(): Promise<void> {
@@ -107,6 +107,6 @@ class MatroskaWalker {
 }
 
 /** Matroska, and its subset WebM. */
-export function readMatroska(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
+export function readMatroska(reader: ByteReader, reading: Reading): AsyncGenerator<Demuxed> {
   return new MatroskaWalker(reader, reading).walk();
 }

@@ -7,11 +7,13 @@ import {
   MP4,
   QTFF,
   ReadableStreamSource,
+  type InputAudioTrack,
   type Source,
 } from 'mediabunny';
 import type { ByteReader } from '../bytes/reader.js';
-import { AudioError, damaged, noAudioTrack } from '../errors.js';
-import type { PacketRun, Reading } from './container.js';
+import type { Codec } from '../codecs/codec.js';
+import { AudioError, damaged } from '../errors.js';
+import { openTracks, type Demuxed, type PacketRun, type Reading } from './container.js';
 import { peekIndex, scanFile, scanPipe } from './mp4-boxes.js';
 import { codecOf } from './mp4-codec.js';
 
@@ -47,21 +49,17 @@ function pipeSource(chunks: AsyncIterator<Uint8Array>): Source {
 }
 
 async function* readTrack(
-  input: Input,
-  index: Uint8Array,
+  track: InputAudioTrack,
+  codec: Codec,
   reading: Reading,
 ): AsyncGenerator<PacketRun> {
-  const track = (await input.getAudioTracks()).at(0);
-  if (!track) throw noAudioTrack();
   const stated = (await track.getDurationFromMetadata()) ?? 0;
   reading.announceSeconds(stated - DURATION_SLACK_SECONDS);
-  let codec = await codecOf(track, index);
   const sink = new EncodedPacketSink(track);
   let packet = await sink.getFirstPacket();
   // Packets before time 0 are priming, or were edited out.
   const lead = Math.max(0, -(packet?.timestamp ?? 0));
   if (lead > 0) codec = { ...codec, primingSeconds: lead };
-  yield { codec, packets: [], time: 0 };
 
   let reached = 0;
   for (; packet; packet = await sink.getNextPacket(packet)) {
@@ -75,8 +73,41 @@ async function* readTrack(
   }
 }
 
+/** The runs of all tracks, in order of time. */
+async function* interleave(tracks: AsyncGenerator<PacketRun, void>[]): AsyncGenerator<PacketRun> {
+  const heads: (PacketRun | void)[] = [];
+  for (const runs of tracks) heads.push((await runs.next()).value);
+  for (;;) {
+    const times = heads.map((run) => run?.time ?? Infinity);
+    const track = times.indexOf(Math.min(...times));
+    const run = heads[track];
+    if (!run) return;
+    yield { ...run, track };
+    heads[track] = (await tracks[track].next()).value;
+  }
+}
+
+async function* readTracks(
+  input: Input,
+  index: Uint8Array,
+  reading: Reading,
+): AsyncGenerator<Demuxed> {
+  const listed = (await input.getAudioTracks()).map(async (track) => ({
+    isDefault: (await track.getDisposition()).default,
+    language: await track.getLanguageCode(),
+    open: async () => ({
+      runs: readTrack(track, await codecOf(track, index), reading),
+      channels: await track.getNumberOfChannels(),
+      sampleRate: await track.getSampleRate(),
+    }),
+  }));
+  const tracks = await openTracks(await Promise.all(listed), reading);
+  yield { tracks };
+  yield* interleave(tracks.map(({ runs }) => runs));
+}
+
 /** MP4, M4A and QuickTime, whole or in fragments. */
-export async function* readMp4(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
+export async function* readMp4(reader: ByteReader, reading: Reading): AsyncGenerator<Demuxed> {
   Logging.level = LogLevel.Silent;
   const origin = reader.position;
   let index = reader.size === undefined ? await peekIndex(reader) : undefined;
@@ -91,7 +122,7 @@ export async function* readMp4(reader: ByteReader, reading: Reading): AsyncGener
   }
   const input = new Input({ source, formats: [MP4, QTFF] });
   try {
-    yield* readTrack(input, index, reading);
+    yield* readTracks(input, index, reading);
   } catch (error) {
     throw error instanceof AudioError ? error : damaged('its MP4 index is malformed', error);
   } finally {

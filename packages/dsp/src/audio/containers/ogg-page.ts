@@ -11,6 +11,8 @@ const PAGE_CRC = crcTable(32, 0x04c11db7);
 export interface OggPage {
   readonly serial: number;
   readonly sequence: number;
+  /** Its first packet began on an earlier page. */
+  readonly isContinued: boolean;
   readonly isFirst: boolean;
   readonly isLast: boolean;
   /** The count of samples at the end of the last packet that ends here, or -1 if none does. */
@@ -50,6 +52,7 @@ async function readPage(reader: ByteReader): Promise<OggPage | undefined> {
   return {
     serial: view.getUint32(14, true),
     sequence: view.getUint32(18, true),
+    isContinued: (page[5] & 1) !== 0,
     isFirst: (page[5] & 2) !== 0,
     isLast: (page[5] & 4) !== 0,
     granule: Number(view.getBigInt64(6, true)),

@@ -8,29 +8,39 @@ import { OPUS_RATE, opusCodec } from '../codecs/opus.js';
 import { vorbisCodec } from '../codecs/vorbis.js';
 import { damaged, noAudioTrack, unsupported } from '../errors.js';
 import { AUDIO_LIMITS } from '../limits.js';
-import type { PacketRun, Reading } from './container.js';
+import {
+  openTracks,
+  type Demuxed,
+  type PacketRun,
+  type Reading,
+  type TrackFormat,
+} from './container.js';
 import { readPages, type OggPage } from './ogg-page.js';
 
-/** How a codec is laid out in Ogg. */
-interface Mapping {
-  readonly granulesPerSecond: number;
+const MAX_STREAMS = 256;
+/** The openings of audio streams. Any other is video, subtitles or the like. */
+const AUDIO_SIGNATURE = /^(OpusHead|.vorbis|.FLAC|Speex)/;
+
+/** How a codec is laid out in Ogg. Its granules are samples. */
+interface Mapping extends TrackFormat {
   isHeader(packet: Uint8Array, index: number): boolean;
   codec(headers: Uint8Array[]): Codec;
 }
 
-/** Undefined for video, subtitles and the like. */
-function mappingOf(first: Uint8Array): Mapping | undefined {
+function mappingOf(first: Uint8Array): Mapping {
   const signature = ascii(first, 0, 8);
   if (signature === 'OpusHead') {
     return {
-      granulesPerSecond: OPUS_RATE,
+      channels: first[9],
+      sampleRate: OPUS_RATE,
       isHeader: (_, index) => index < 2,
       codec: () => opusCodec(first),
     };
   }
   if (signature.startsWith('\x01vorbis')) {
     return {
-      granulesPerSecond: viewOf(first).getUint32(12, true),
+      channels: first[11],
+      sampleRate: viewOf(first).getUint32(12, true),
       isHeader: (_, index) => index < 3,
       codec: vorbisCodec,
     };
@@ -38,13 +48,13 @@ function mappingOf(first: Uint8Array): Mapping | undefined {
   if (signature.startsWith('\x7fFLAC')) {
     const info = parseStreamInfo(first.subarray(9));
     return {
-      granulesPerSecond: info.sampleRate,
+      channels: info.channels,
+      sampleRate: info.sampleRate,
       isHeader: (packet) => packet[0] !== 0xff,
       codec: () => flacCodec(info),
     };
   }
-  if (signature.startsWith('Speex')) throw unsupported('Speex');
-  return undefined;
+  throw unsupported('Speex');
 }
 
 /** Turns the pages of one logical stream into packets. */
@@ -54,11 +64,12 @@ class LogicalStream {
   private unfinished: Uint8Array[] = [];
   private unfinishedBytes = 0;
   private sequence: number | undefined;
-  private time: number | undefined;
+  /** A broadcast joined part-way has a gap between its headers and its first audio. */
+  joinedLate = false;
 
   constructor(
     readonly serial: number,
-    private readonly mapping: Mapping,
+    readonly mapping: Mapping,
     private readonly reading: Reading,
   ) {}
 
@@ -66,14 +77,13 @@ class LogicalStream {
     const followsGap = this.sequence !== undefined && page.sequence !== this.sequence + 1;
     this.sequence = page.sequence;
     const packets = this.completePackets(page);
-    const time = this.time;
-    if (page.granule > 0) this.time = page.granule / this.mapping.granulesPerSecond;
-    // A broadcast joined part-way has a gap between its headers and its first audio.
     if (followsGap && this.codec) {
       this.reading.reportDamage('some Ogg pages are missing');
-      // A page gives only the time of its end, so this one serves to place the next.
-      return undefined;
+    } else if (followsGap) {
+      this.joinedLate = true;
     }
+    // The start of this packet went with the missing pages.
+    if (followsGap && page.isContinued) packets.shift();
     while (!this.codec && packets.length > 0) {
       if (this.mapping.isHeader(packets[0], this.headers.length)) {
         this.headers.push(...packets.splice(0, 1));
@@ -81,8 +91,9 @@ class LogicalStream {
         this.codec = this.mapping.codec(this.headers);
       }
     }
-    const endTime = page.isLast && page.granule > 0 ? this.time : undefined;
-    return this.codec && { codec: this.codec, packets, time, endTime };
+    if (!this.codec || packets.length === 0) return undefined;
+    const timeAfter = page.granule > 0 ? page.granule / this.mapping.sampleRate : undefined;
+    return { codec: this.codec, packets, timeAfter, endTime: page.isLast ? timeAfter : undefined };
   }
 
   // A missing end-of-stream flag is no damage by itself: some voice recorders never set it.
@@ -103,29 +114,50 @@ class LogicalStream {
   }
 }
 
-/** Reads the first audio stream of each link of a chain. */
-export async function* readOgg(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
-  let stream: LogicalStream | undefined;
+function openStreams(firstPages: OggPage[], reading: Reading): Promise<LogicalStream[]> {
+  const listed = firstPages.flatMap(({ serial, packets, unfinished }) => {
+    const first = packets[0] ?? unfinished;
+    const open = (): LogicalStream => new LogicalStream(serial, mappingOf(first), reading);
+    return AUDIO_SIGNATURE.test(ascii(first, 0, 8)) ? [{ open }] : [];
+  });
+  return listed.length > 0 ? openTracks(listed, reading) : Promise.resolve([]);
+}
+
+/** Reads the audio streams of each link of a chain. */
+export async function* readOgg(reader: ByteReader, reading: Reading): AsyncGenerator<Demuxed> {
+  let streams: LogicalStream[] = [];
+  let firstPages: OggPage[] = [];
   let serials = new Set<number>();
-  let inOpeningPages = false;
-  let foundAudio = false;
+  let links = 0;
   for await (const page of readPages(reader, reading)) {
     if (page.isFirst) {
-      if (!inOpeningPages) {
-        stream?.finish();
-        stream = undefined;
-        serials = new Set();
-      }
-      serials.add(page.serial);
-      const mapping = stream ? undefined : mappingOf(page.packets[0] ?? page.unfinished);
-      if (mapping) stream = new LogicalStream(page.serial, mapping, reading);
-      foundAudio ||= stream !== undefined;
+      if (firstPages.push(page) > MAX_STREAMS) throw damaged('it opens too many streams');
+      continue;
     }
-    inOpeningPages = page.isFirst;
+    if (firstPages.length > 0) {
+      for (const stream of streams) stream.finish();
+      streams = await openStreams(firstPages, reading);
+      for (const first of firstPages) streams.find(isOf(first))?.push(first);
+      serials = new Set(firstPages.map(({ serial }) => serial));
+      firstPages = [];
+      if (streams.length > 0) {
+        links++;
+        yield { tracks: streams.map(({ mapping }) => mapping) };
+      }
+    }
     if (!serials.has(page.serial)) reading.reportDamage('an Ogg stream lacks its first page');
-    const run = page.serial === stream?.serial && stream.push(page);
-    if (run) yield run;
+    const track = streams.findIndex(isOf(page));
+    const run = streams[track]?.push(page);
+    if (!run) continue;
+    // In a broadcast, granules count from when the station began.
+    const isBroadcast = serials.size === 1 && (links > 1 || streams[track].joinedLate);
+    yield isBroadcast ? run : { ...run, track };
   }
-  stream?.finish();
-  if (!foundAudio) throw noAudioTrack();
+  for (const stream of streams) stream.finish();
+  if (firstPages.length > 0) reading.reportDamage('it ends too early');
+  if (links === 0 && firstPages.length === 0) throw noAudioTrack();
+}
+
+function isOf(page: OggPage): (stream: LogicalStream) => boolean {
+  return ({ serial }) => serial === page.serial;
 }
