@@ -1,24 +1,34 @@
-import { availableParallelism } from 'node:os';
+import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import {
-  dependOnEachOther,
-  prepare,
-  untilSetUpFault,
-  withComparisons,
-  withoutComparison,
-} from './batch-rules.js';
-import { Crew } from './crew.js';
-import { JobRunner } from './job-runner.js';
-import type { Job, Outcome } from './jobs.js';
+import pLimit from 'p-limit';
+import { errorFrom, type ErrorCode } from '../core/errors.js';
+import { outcomeOf, type Job, type JobControl, type JobResult, type Outcome } from './jobs.js';
 import type { RecognizerConfig } from './open.js';
-import { checkThreads } from './threads.js';
+import { kindOf, LocalRunner, type Runner } from './runner.js';
+import { threadCount, WorkerPool } from './worker-pool.js';
 
 /** Before this, the pace is that of cold code, and says little. It is then timed for as long. */
-const WARM_UP_MS = 500;
+const COLD_MS = 500;
 /** The work that repays a thread: it compiles the same code again, and may share a core's caches. */
 const MS_PER_THREAD = 6000;
-/** Jobs need not touch the event loop, which signals, timers and output all wait for. */
-const EVENT_LOOP_INTERVAL_MS = 50;
+/** Jobs in hand at once: enough to feed a large fleet, and few enough to take back quickly. */
+const MAX_AHEAD = 5000;
+/** Fewer for jobs that wait for their turn to commit, since those hold speech. */
+const UNCOMMITTED_PER_THREAD = 4;
+
+/** Faults that are no one job's, and that the rest would meet too. */
+const SET_UP_FAULTS = new Set<ErrorCode>([
+  'invalid-background',
+  'invalid-model',
+  'models-unavailable',
+  'newer-format',
+  'no-speakers',
+  'store-damaged',
+  'store-full',
+  'store-not-found',
+  'store-read-only',
+  'store-unavailable',
+]);
 
 export interface BatchControl {
   readonly signal?: AbortSignal;
@@ -27,77 +37,148 @@ export interface BatchControl {
 }
 
 export interface BatchConfig extends RecognizerConfig, BatchControl {
-  /** The calling thread included. By default, as many as the work repays, up to one per core. */
+  /** By default, as many as the work repays, up to one per core. */
   readonly threads?: number;
 }
 
 /**
  * Runs jobs on several threads, and yields the outcomes that one thread would, in order. A fault
  * in a job is its outcome; one in the store or the set-up is thrown.
+ *
+ * @example
+ * const jobs = files.map((audio) => ({ kind: 'identify', audio }) as const);
+ * for await (const outcome of runBatch(jobs, { db: 'voices.db' })) console.log(outcome);
  */
 export async function* runBatch<J extends Job>(
   jobs: readonly J[],
-  config: BatchConfig,
+  { signal, onProgress, ...config }: BatchConfig,
 ): AsyncGenerator<Outcome<J>> {
-  checkThreads(config.threads);
-  const runner = new JobRunner(config);
+  const cores = threadCount(config);
+  // Voices in memory are this thread's alone.
+  const readsOwnVoices = config.db === undefined && new Set(jobs.map(commits)).size > 1;
+  const maxThreads = readsOwnVoices ? 1 : Math.max(1, Math.min(cores, jobs.length));
+  const local = new LocalRunner(config);
+  const runner = new GrowingRunner(local, maxThreads);
+  const workAhead = paceMeter(jobs.length);
   try {
-    await prepare(runner, jobs);
-    const outcomes = share(runner, jobs.map(withoutComparison), config);
-    yield* withComparisons(runner, jobs, untilSetUpFault(outcomes));
+    await local.warmUp(jobs[0]);
+    if (config.threads !== undefined) runner.growTo(maxThreads);
+    yield* inOrder(jobs, local, runner, {
+      threads: maxThreads,
+      signal,
+      onProgress(done) {
+        onProgress?.(done);
+        runner.growTo(Math.floor(workAhead(done) / MS_PER_THREAD));
+      },
+    });
   } finally {
     await runner.close();
+    await local.close();
   }
 }
 
-async function* share(
-  runner: JobRunner,
-  jobs: readonly Job[],
-  config: BatchConfig,
-): AsyncGenerator<Outcome> {
-  const { signal, threads } = config;
-  // Voices in memory are this thread's alone.
-  const isSerial =
-    dependOnEachOther(jobs) || (config.db === undefined && jobs[0]?.kind === 'enroll');
-  const maxThreads = isSerial ? 1 : Math.min(threads ?? availableParallelism(), jobs.length);
-  const crew = new Crew(jobs, config);
-  const started = performance.now();
-  let lastPause = started;
-  let yielded = 0;
-  let doneWhileCold = 0;
+/**
+ * Runs jobs on `runner`, which has about `threads` threads, and commits them on `local` in the
+ * order given. A job that stores nothing sees all that the jobs before it stored.
+ */
+export async function* inOrder<J extends Job>(
+  jobs: readonly J[],
+  local: LocalRunner,
+  runner: Runner,
+  batch: BatchControl & { readonly threads: number },
+): AsyncGenerator<Outcome<J>> {
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, batch.signal ?? stop.signal]);
+  setMaxListeners(Infinity, signal);
+  const ahead = jobs.some(commits) ? UNCOMMITTED_PER_THREAD * batch.threads : MAX_AHEAD;
+  const inHand: Promise<Outcome<J>>[] = [];
+  const fractions = new Map<number, number>();
+  let finished = 0;
+  let lastCommit: Promise<unknown> | undefined;
+  let allEarlier: Promise<unknown> | undefined;
 
-  const onProgress = (fraction: number): void => {
-    const done = yielded + crew.outcomes.size + fraction;
-    const warmMs = performance.now() - started - WARM_UP_MS;
-    config.onProgress?.(done);
-    if (warmMs < 0) doneWhileCold = done;
-    if (warmMs < WARM_UP_MS || done === doneWhileCold) return;
-    const remainingMs = (warmMs / (done - doneWhileCold)) * (jobs.length - done);
-    const repaid = Math.floor(remainingMs / MS_PER_THREAD);
-    crew.growTo(Math.min(maxThreads, repaid, crew.size + crew.untaken));
-  };
+  const report = (): void =>
+    batch.onProgress?.([...fractions.values()].reduce((sum, part) => sum + part, finished));
+
+  async function run(job: J, index: number): Promise<JobResult<J>> {
+    const turn = commits(job) ? allEarlier : lastCommit;
+    const onProgress = (fraction: number): void => {
+      fractions.set(index, fraction);
+      report();
+    };
+    try {
+      if (!commits(job)) await turn;
+      const value = await runner.run({ ...job, only: 'run' }, { signal, onProgress });
+      await turn;
+      return await local.commit(job, value, { signal });
+    } finally {
+      fractions.delete(index);
+      finished++;
+      if (!signal.aborted) report();
+    }
+  }
 
   try {
-    if (threads !== undefined) crew.growTo(maxThreads);
-    while (yielded < jobs.length) {
-      if (performance.now() - lastPause > EVENT_LOOP_INTERVAL_MS) {
-        await setImmediate();
-        lastPause = performance.now();
+    for (let next = 0; next < jobs.length || inHand.length > 0;) {
+      for (; next < jobs.length && inHand.length < ahead; next++) {
+        const outcome = outcomeOf(run(jobs[next], next));
+        allEarlier = Promise.all([allEarlier, outcome]).then(() => {});
+        if (commits(jobs[next])) lastCommit = allEarlier;
+        inHand.push(outcome);
       }
-      signal?.throwIfAborted();
-      crew.collect();
-      const outcome = crew.outcomes.get(yielded);
-      if (outcome) {
-        crew.outcomes.delete(yielded++);
-        onProgress(0);
-        yield outcome;
-        continue;
-      }
-      const index = crew.take();
-      if (index === undefined) await crew.news();
-      else crew.outcomes.set(index, await runner.run(jobs[index], { signal, onProgress }));
+      const outcome = await inHand.shift()!;
+      signal.throwIfAborted();
+      if (!outcome.ok && SET_UP_FAULTS.has(outcome.error.code)) throw errorFrom(outcome.error);
+      yield outcome;
     }
   } finally {
-    await crew.dismiss();
+    stop.abort();
+    await allEarlier;
+  }
+}
+
+const commits = (job: Job): boolean => kindOf(job).commit !== undefined;
+
+/** From the jobs done so far, the milliseconds of work that are left. Zero until it can tell. */
+function paceMeter(jobs: number): (done: number) => number {
+  let cold: { until: number; done: number } | undefined;
+  return (done) => {
+    cold ??= { until: performance.now() + COLD_MS, done };
+    const warmMs = performance.now() - cold.until;
+    if (warmMs < 0) cold.done = done;
+    return warmMs < COLD_MS || done <= cold.done
+      ? 0
+      : (warmMs / (done - cold.done)) * (jobs - done);
+  };
+}
+
+/** Starts on the calling thread, and hands over to a pool once it is told to use several. */
+class GrowingRunner implements Runner {
+  private readonly limit = pLimit(1);
+  private pool?: WorkerPool;
+
+  constructor(
+    private readonly local: LocalRunner,
+    private readonly maxThreads: number,
+  ) {}
+
+  growTo(wanted: number): void {
+    const { activeCount, pendingCount, concurrency } = this.limit;
+    const threads = Math.min(wanted, this.maxThreads);
+    if (threads <= concurrency || (activeCount > 0 && pendingCount === 0)) return;
+    this.pool ??= new WorkerPool({ ...this.local.config, threads });
+    this.pool.growTo((this.limit.concurrency = threads));
+  }
+
+  run<J extends Job>(job: J, control: JobControl): Promise<JobResult<J>> {
+    return this.limit(async () => {
+      // A job need not touch the event loop, which signals, timers and output all wait for.
+      if (!this.pool) await setImmediate();
+      return (this.pool ?? this.local).run(job, control);
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.pool?.close();
   }
 }

@@ -3,7 +3,7 @@ export { openRecognizer, openStore, type RecognizerConfig, type StoreOptions } f
 export { runBatch, type BatchConfig } from './batch.js';
 export { collectGarbageLessOften } from './heap.js';
 export type { Job, JobAudio, JobResult, Outcome } from './jobs.js';
-export type { LiveOptions } from './protocol.js';
-export { WorkerPool, type PoolConfig } from './worker-pool.js';
+export type { Runner } from './runner.js';
+export { WorkerPool, type LiveOptions, type PoolConfig } from './worker-pool.js';
 export { openNetworks } from './models/open.js';
 export { resolveModels, type ModelOptions, type ResolvedModels } from './models/resolve.js';

@@ -1,21 +1,16 @@
-import type { Envelope } from '../charts/waveform.js';
-import type { ErrorInfo } from '../core/errors.js';
-import { type Timeline } from '../core/timeline.js';
-import type { Enrollment } from '../enrollment/enroll.js';
-import type { Identification } from '../identification/decision.js';
+import type { ReadOptions } from '@whospoke/dsp';
+import { Waveform, type Envelope } from '../charts/waveform.js';
+import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';
+import type { Timeline } from '../core/timeline.js';
 import type { MethodName, MethodSettings } from '../methods/index.js';
-import type {
-  Clip,
-  EnrollOptions,
-  IdentifyOptions,
-  TimelineOptions,
-} from '../recognizer/options.js';
-import { type TrackOptions } from '../tracking/options.js';
+import type { Clip, ListenOptions, TimelineOptions } from '../recognizer/options.js';
+import type { FileRecognizer } from './open.js';
 
 /** A file's path, or its bytes. */
 export type JobAudio = string | Uint8Array;
 
-type PlainData<Options> = Omit<Options, 'signal' | 'onProgress' | 'onSamples'>;
+/** How a caller follows a job from 0 to 1, and stops it. */
+export type JobControl = Pick<ReadOptions, 'signal' | 'onProgress'>;
 
 export interface MethodChoice {
   /** Overrides the method of the pool or batch. */
@@ -24,52 +19,122 @@ export interface MethodChoice {
   readonly settings?: Omit<MethodSettings, 'background'>;
 }
 
-interface EnrollJob {
-  readonly kind: 'enroll';
+/**
+ * What a kind of job does. Its input and the value of `run` are plain data, since they cross
+ * threads and machines. Audio goes in `audio` or `clips`, where the queue looks for paths.
+ */
+export interface Kind<Input = never> {
+  /** Loads the candidates' models. One thread does this first, so that stale ones are rebuilt once. */
+  warmUp?(recognizer: FileRecognizer, job: Input): Promise<unknown>;
+  /** The heavy part, which runs anywhere and in any order. */
+  run(recognizer: FileRecognizer, job: Input, control: JobControl): Promise<unknown>;
+  /** Stores the value of `run`. A batch does this on the calling thread, in the order of its jobs. */
+  commit?(recognizer: FileRecognizer, value: never, control: JobControl): Promise<unknown>;
+}
+
+/** The options of one of the recognizer's calls, less those that are not plain data. */
+type OptionsOf<Call extends 'enroll' | 'identify' | 'verify' | 'track' | 'diarize'> = Omit<
+  NonNullable<Parameters<FileRecognizer[Call]>[Call extends 'enroll' | 'verify' ? 2 : 1]>,
+  keyof JobControl | 'onSamples'
+>;
+
+interface EnrollInput {
   readonly speaker: string;
   readonly clips: readonly Clip<JobAudio>[];
-  readonly options?: PlainData<EnrollOptions>;
+  readonly options?: OptionsOf<'enroll'>;
 }
 
-interface IdentifyJob {
-  readonly kind: 'identify';
+interface ClipInput<Options> {
   readonly audio: JobAudio;
-  readonly options?: PlainData<IdentifyOptions>;
+  readonly options?: Options;
 }
 
-interface VerifyJob extends Omit<IdentifyJob, 'kind'> {
-  readonly kind: 'verify';
-  readonly speaker: string;
-}
-
-interface TimelineJob<Kind, Options> {
-  readonly kind: Kind;
-  readonly audio: JobAudio;
+interface TimelineInput<Options> extends ClipInput<Options> {
   /** Return the waveform too. */
   readonly waveform?: boolean;
-  readonly options?: PlainData<TimelineOptions> & Options;
+}
+
+/** To add a kind of job, add it here. Threads, batches and the queue need nothing more. */
+export const KINDS = {
+  enroll: {
+    run: async (_recognizer, job: EnrollInput) => job,
+    commit: (recognizer, job: EnrollInput, control) =>
+      recognizer.enroll(job.speaker, job.clips, { ...job.options, ...control }),
+  },
+  identify: {
+    warmUp: loadCandidates,
+    run: (recognizer, job: ClipInput<OptionsOf<'identify'>>, control) =>
+      recognizer.identify(job.audio, { ...job.options, ...control }),
+  },
+  verify: {
+    warmUp: loadAnyCandidates,
+    run: (recognizer, job: ClipInput<OptionsOf<'verify'>> & { speaker: string }, control) =>
+      recognizer.verify(job.speaker, job.audio, { ...job.options, ...control }),
+  },
+  track: {
+    warmUp: loadCandidates,
+    run: (recognizer, job: TimelineInput<OptionsOf<'track'>>, control) =>
+      drawn(job, (tap) => recognizer.track(job.audio, { ...job.options, ...control, ...tap })),
+  },
+  diarize: {
+    warmUp: loadAnyCandidates,
+    run: (recognizer, job: TimelineInput<OptionsOf<'diarize'>>, control) =>
+      drawn(job, (tap) => recognizer.diarize(job.audio, { ...job.options, ...control, ...tap })),
+  },
+} satisfies Record<string, Kind>;
+
+type Kinds = typeof KINDS;
+
+interface JobBase extends MethodChoice {
+  /** @internal Does this one step of the job's kind, and gives its value. */
+  readonly only?: 'warmUp' | 'run';
 }
 
 /** A call of one of `Recognizer`'s methods, as plain data that can go to a thread or a queue. */
-export type Job = MethodChoice &
-  (
-    | EnrollJob
-    | IdentifyJob
-    | VerifyJob
-    | TimelineJob<'track', TrackOptions>
-    | TimelineJob<'diarize', { readonly count?: number }>
-  );
+export type Job = {
+  [K in keyof Kinds]: JobBase & { readonly kind: K } & Parameters<Kinds[K]['run']>[1];
+}[keyof Kinds];
 
-interface Results {
-  enroll: Enrollment;
-  identify: Identification;
-  verify: Identification;
-  track: Timeline & { readonly waveform?: Envelope };
-  diarize: Results['track'];
-}
+type LastStep<K extends Kind> = K extends { commit: infer Step } ? Step : K['run'];
 
-export type JobResult<J extends Job> = Results[J['kind']];
+export type JobResult<J extends Job> =
+  LastStep<Kinds[J['kind']]> extends (...input: never) => Promise<infer Result> ? Result : never;
 
 export type Outcome<J extends Job = Job> =
   | { readonly ok: true; readonly value: JobResult<J> }
   | { readonly ok: false; readonly error: ErrorInfo };
+
+/** A job's result or its error as plain data, which keeps the error's code across threads. */
+export function outcomeOf<J extends Job>(result: Promise<JobResult<J>>): Promise<Outcome<J>> {
+  return result.then(
+    (value) => ({ ok: true, value }),
+    (error: unknown) => ({ ok: false, error: describeError(error) }),
+  );
+}
+
+export function resultOf<J extends Job>(outcome: Outcome<J>): JobResult<J> {
+  if (outcome.ok) return outcome.value;
+  throw errorFrom(outcome.error);
+}
+
+function loadCandidates(
+  recognizer: FileRecognizer,
+  { options }: { options?: ListenOptions },
+): Promise<unknown> {
+  return recognizer.roster(options?.speakers);
+}
+
+/** For jobs that do without candidates, or that have their own words for missing ones. */
+function loadAnyCandidates(...input: Parameters<typeof loadCandidates>): Promise<unknown> {
+  return Promise.allSettled([loadCandidates(...input)]);
+}
+
+async function drawn(
+  job: TimelineInput<unknown>,
+  timelineOf: (tap: Pick<TimelineOptions, 'onSamples'>) => Promise<Timeline>,
+): Promise<Timeline & { readonly waveform?: Envelope }> {
+  if (!job.waveform) return timelineOf({});
+  const waveform = new Waveform();
+  const timeline = await timelineOf({ onSamples: (samples) => waveform.push(samples) });
+  return { ...timeline, waveform: waveform.envelope() };
+}

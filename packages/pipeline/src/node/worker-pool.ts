@@ -1,13 +1,21 @@
+import { on, setMaxListeners } from 'node:events';
+import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
+import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import type { AudioSource } from '@whospoke/dsp';
 import type { Piscina } from 'piscina';
-import { errorFrom } from '../core/errors.js';
-import { type TrackEvent } from '../core/timeline.js';
-import type { Job, JobResult, Outcome } from './jobs.js';
-import { trackOnThread } from './live.js';
-import type { RecognizerConfig } from './open.js';
-import { JOB_STATE, type JobTask, type LiveOptions, type PcmSource } from './protocol.js';
-import { checkThreads, sharedCell, startWorkers } from './threads.js';
+import { checkWhole } from '../core/checks.js';
+import { errorFrom, type ErrorInfo } from '../core/errors.js';
+import type { TrackEvent } from '../core/timeline.js';
+import { resultOf } from './jobs.js';
+import type { Job, JobControl, JobResult, MethodChoice } from './jobs.js';
+import type { FileRecognizer, RecognizerConfig } from './open.js';
+import { requirePeer } from './peers.js';
+import { kindOf, methodKey, type Runner } from './runner.js';
 
+/** How often one thread looks at the status that another keeps. */
+export const POLL_MS = 100;
+const MAX_THREADS = 256;
 const STREAMS_PER_THREAD = 10_000;
 
 export interface PoolConfig extends RecognizerConfig {
@@ -15,71 +23,215 @@ export interface PoolConfig extends RecognizerConfig {
   readonly threads?: number;
 }
 
-/** Audio work for a server: none of it runs on the calling thread. */
-export class WorkerPool {
-  readonly threads: number;
+type PcmSource = Extract<AudioSource, { pcm: unknown }>;
+
+export type LiveOptions = MethodChoice &
+  Omit<NonNullable<Parameters<FileRecognizer['trackLive']>[1]>, 'onProgress' | 'onSamples'>;
+
+export interface JobTask {
+  readonly job: Job;
+  readonly cells: SharedArrayBuffer;
+}
+
+export interface LiveTask {
+  readonly format: Omit<PcmSource, 'pcm'>;
+  readonly options: Omit<LiveOptions, 'signal'>;
+  /** Takes `LiveMessage`s, and answers each `pull` with bytes, or with null at their end. */
+  readonly port: MessagePort;
+}
+
+export type LiveMessage = TrackEvent | { type: 'pull' } | { type: 'error'; error: ErrorInfo };
+
+const [WAITING, RUNNING, ABORTED] = [0, 1, 2];
+
+/** A job's state and progress in shared memory, which reaches a thread too busy to read messages. */
+export class JobStatus {
+  private readonly state: Int32Array;
+  readonly progress: Float32Array;
+
+  constructor(readonly cells = new SharedArrayBuffer(8)) {
+    this.state = new Int32Array(cells, 0, 1);
+    this.progress = new Float32Array(cells, 4, 1);
+  }
+
+  get isAborted(): boolean {
+    return Atomics.load(this.state, 0) === ABORTED;
+  }
+
+  /** False if it has been aborted. */
+  start(): boolean {
+    return Atomics.compareExchange(this.state, 0, WAITING, RUNNING) === WAITING;
+  }
+
+  /** True if it will never start. */
+  abort(): boolean {
+    return Atomics.exchange(this.state, 0, ABORTED) === WAITING;
+  }
+}
+
+export function threadCount({ threads = availableParallelism() }: PoolConfig): number {
+  checkWhole('The number of threads', threads, 1, MAX_THREADS);
+  return threads;
+}
+
+/**
+ * Runs jobs and live streams on threads, so that none of the audio work is the calling thread's.
+ * No thread is ever ended at work: within a network's run, that would abort the whole process.
+ *
+ * @example
+ * const pool = new WorkerPool({ db: 'voices.db' });
+ * const { speaker } = await pool.run({ kind: 'identify', audio: 'clip.wav' }, { signal });
+ * await pool.close();
+ */
+export class WorkerPool implements Runner {
+  private size: number;
   private readonly jobs: Piscina;
   /** Apart from the others, so that a long job never holds up a live stream. */
   private readonly streams: Piscina;
-  private readonly underWay = new Set<Promise<unknown>>();
+  private readonly jobsUnderWay = new Set<Promise<unknown>>();
+  private readonly streamsUnderWay = new Set<Promise<unknown>>();
+  private readonly warmUps = new Map<string, Promise<unknown>>();
+  private readonly closing = new AbortController();
 
   constructor(config: PoolConfig) {
-    const { threads = availableParallelism() } = config;
-    checkThreads(threads);
-    this.threads = threads;
-    this.jobs = startWorkers(config, { minThreads: threads, maxThreads: threads });
-    this.streams = startWorkers(config, {
+    this.size = threadCount(config);
+    setMaxListeners(Infinity, this.closing.signal);
+    this.jobs = startThreads(config, { minThreads: this.size, maxThreads: this.size });
+    this.streams = startThreads(config, {
       minThreads: 0,
-      maxThreads: Math.ceil(threads / 2),
+      maxThreads: Math.ceil(this.size / 2),
       concurrentTasksPerWorker: STREAMS_PER_THREAD,
     });
   }
 
-  /** Jobs that wait for a thread. */
-  get queued(): number {
-    return this.jobs.queueSize;
+  get threads(): number {
+    return this.size;
   }
 
   get running(): number {
-    return this.underWay.size - this.queued;
+    return Math.min(this.jobsUnderWay.size, this.size);
+  }
+
+  /** Jobs that wait for a thread. */
+  get queued(): number {
+    return this.jobsUnderWay.size - this.running;
+  }
+
+  /** @internal Further threads start as jobs come for them. */
+  growTo(threads: number): void {
+    this.size = this.jobs.options.maxThreads = threads;
   }
 
   /** An abort takes a job off the queue at once, or stops it at its next chunk of audio. */
-  async run<J extends Job>(
-    job: J,
-    { signal }: { signal?: AbortSignal } = {},
-  ): Promise<JobResult<J>> {
-    signal?.throwIfAborted();
-    const state = sharedCell();
-    // Piscina aborts a running job by ending its thread, which could be holding the store's lock.
-    const dequeue = new AbortController();
-    const abort = (): void => {
-      if (Atomics.exchange(state, 0, JOB_STATE.aborted) === JOB_STATE.queued) dequeue.abort();
-    };
-    const task: JobTask = { job, state };
-    const pending: Promise<Outcome<J>> = this.jobs.run(task, { signal: dequeue.signal });
-    signal?.addEventListener('abort', abort);
-    this.underWay.add(pending);
-    try {
-      const outcome = await pending;
-      if (!outcome.ok) throw errorFrom(outcome.error);
-      return outcome.value;
-    } catch (error) {
-      throw signal?.aborted ? signal.reason : error;
-    } finally {
-      signal?.removeEventListener('abort', abort);
-      this.underWay.delete(pending);
-    }
+  run<J extends Job>(job: J, control: JobControl = {}): Promise<JobResult<J>> {
+    const result = this.warmUp(job).then(() => this.dispatch(job, control));
+    return holdUntilSettled(this.jobsUnderWay, result);
   }
 
   /** As `Recognizer.trackLive`, for raw PCM. Many streams share a thread. */
-  trackLive(source: PcmSource, options: LiveOptions = {}): AsyncGenerator<TrackEvent> {
-    return trackOnThread(this.streams, source, options);
+  async *trackLive(
+    { pcm, ...format }: PcmSource,
+    { signal: callerSignal, ...options }: LiveOptions = {},
+  ): AsyncGenerator<TrackEvent> {
+    const { port1: port, port2 } = new MessageChannel();
+    const stop = new AbortController();
+    const { signal } = stop;
+    const fail = (error: unknown): void => stop.abort(error);
+    // The thread stops when the port closes, even if nobody is reading the events.
+    signal.addEventListener('abort', () => port.close());
+    for (const outer of [this.closing.signal, callerSignal]) {
+      if (outer?.aborted) fail(outer.reason);
+      outer?.addEventListener('abort', () => fail(outer.reason), { signal });
+    }
+    const chunks = pcm[Symbol.asyncIterator]();
+    const feed = async (): Promise<void> => {
+      const next = await chunks.next();
+      // A copy, or all of the buffer behind a small view would be sent.
+      port.postMessage(next.done ? null : new Uint8Array(next.value));
+    };
+
+    try {
+      await this.warmUp({ ...options, kind: 'track', audio: '', options });
+      signal.throwIfAborted();
+      const task: LiveTask = { format, options, port: port2 };
+      const tracked = this.streams.run(task, { name: 'trackLive', transferList: [port2] });
+      holdUntilSettled(this.streamsUnderWay, tracked).catch(fail);
+      const messages = on(port, 'message', { signal }) as AsyncIterable<[LiveMessage]>;
+      for await (const [message] of messages) {
+        if (message.type === 'error') throw errorFrom(message.error);
+        if (message.type === 'pull') feed().catch(fail);
+        else yield message;
+        if (message.type === 'summary') return;
+      }
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      stop.abort();
+      // Not awaited: a source that is waiting for its next chunk returns only once that has come.
+      chunks.return?.().catch(fail);
+    }
   }
 
   /** Finishes the jobs under way, and cuts off any live streams. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.underWay);
+    this.closing.abort();
+    await Promise.allSettled([...this.jobsUnderWay, ...this.streamsUnderWay]);
+    await Promise.allSettled(this.warmUps.values());
     await Promise.all([this.jobs.destroy(), this.streams.destroy()]);
   }
+
+  /** A method's first job waits for one thread to rebuild stale models, as do those behind it. */
+  private async warmUp(job: Job): Promise<void> {
+    if (this.closing.signal.aborted) throw new Error('The worker pool is closed.');
+    const isNarrowed = job.options && 'speakers' in job.options && job.options.speakers;
+    if (!kindOf(job).warmUp || isNarrowed) return;
+    const key = methodKey(job);
+    if (!this.warmUps.has(key)) {
+      // Whatever fails here fails the job too.
+      this.warmUps.set(key, Promise.allSettled([this.dispatch({ ...job, only: 'warmUp' }, {})]));
+    }
+    await this.warmUps.get(key);
+  }
+
+  private async dispatch<J extends Job>(job: J, control: JobControl): Promise<JobResult<J>> {
+    const { signal, onProgress } = control;
+    signal?.throwIfAborted();
+    const status = new JobStatus();
+    // Piscina aborts a job that has started by ending its thread, so it hears only of the others.
+    const dequeue = new AbortController();
+    const abort = (): void => void (status.abort() && dequeue.abort());
+    signal?.addEventListener('abort', abort);
+    const timer = onProgress && setInterval(() => onProgress(status.progress[0]), POLL_MS);
+    try {
+      const task: JobTask = { job, cells: status.cells };
+      return resultOf<J>(await this.jobs.run(task, { signal: dequeue.signal }));
+    } catch (error) {
+      throw signal?.aborted ? signal.reason : error;
+    } finally {
+      signal?.removeEventListener('abort', abort);
+      clearInterval(timer);
+    }
+  }
+}
+
+function holdUntilSettled<T>(underWay: Set<Promise<unknown>>, work: Promise<T>): Promise<T> {
+  underWay.add(work);
+  return work.finally(() => underWay.delete(work));
+}
+
+/** Threads that run the exports of worker.ts, each with its own connection to the store. */
+function startThreads(config: PoolConfig, options: Partial<Piscina['options']>): Piscina {
+  const { Piscina } = requirePeer('piscina');
+  return new Piscina({
+    filename: createRequire(import.meta.url).resolve('#worker'),
+    workerData: config,
+    // Flags such as --input-type or --inspect are the program's, and can stop a thread starting.
+    execArgv: [],
+    // An idle thread's event loop must run, to notice a closed connection and to free memory.
+    atomics: 'disabled',
+    idleTimeout: Infinity,
+    recordTiming: false,
+    stricterFIFO: true,
+    ...options,
+  });
 }

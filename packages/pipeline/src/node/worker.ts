@@ -2,40 +2,27 @@
 import { once } from 'node:events';
 import { workerData } from 'node:worker_threads';
 import { describeError } from '../core/errors.js';
-import { JobRunner, type JobControl } from './job-runner.js';
-import type { Outcome } from './jobs.js';
-import {
-  JOB_STATE,
-  type BatchMessage,
-  type BatchTask,
-  type JobTask,
-  type LiveMessage,
-  type LiveTask,
-} from './protocol.js';
+import { outcomeOf, type Outcome } from './jobs.js';
+import { LocalRunner } from './runner.js';
+import { JobStatus, POLL_MS } from './worker-pool.js';
+import type { JobTask, LiveMessage, LiveTask } from './worker-pool.js';
 
-const runner = new JobRunner(workerData);
+const runner = new LocalRunner(workerData);
 
-/** Stops a job at its next chunk of audio, once the calling thread has set `state` to aborted. */
-function watching(state: Int32Array): JobControl {
-  const controller = new AbortController();
-  const onProgress = (): void => {
-    if (Atomics.load(state, 0) === JOB_STATE.aborted) controller.abort();
+export default async function runJob({ job, cells }: JobTask): Promise<Outcome> {
+  const status = new JobStatus(cells);
+  const stop = new AbortController();
+  const heedAbort = (): void => void (status.isAborted && stop.abort());
+  const onProgress = (fraction: number): void => {
+    status.progress[0] = fraction;
+    heedAbort();
   };
-  onProgress();
-  return { signal: controller.signal, onProgress };
-}
-
-export default function runJob({ job, state }: JobTask): Promise<Outcome> {
-  Atomics.compareExchange(state, 0, JOB_STATE.queued, JOB_STATE.running);
-  return runner.run(job, watching(state));
-}
-
-export async function helpWithBatch({ jobs, next, state, port }: BatchTask): Promise<void> {
-  const control = watching(state);
-  for (let index; (index = Atomics.add(next, 0, 1)) < jobs.length;) {
-    port.postMessage([index, await runner.run(jobs[index], control)] satisfies BatchMessage);
-  }
-  await runner.close();
+  if (!status.start()) stop.abort();
+  // Audio of unknown length reports no progress.
+  const timer = setInterval(heedAbort, POLL_MS);
+  const outcome = await outcomeOf(runner.run(job, { signal: stop.signal, onProgress }));
+  clearInterval(timer);
+  return outcome;
 }
 
 export async function trackLive({ format, options, port }: LiveTask): Promise<void> {
@@ -55,12 +42,8 @@ export async function trackLive({ format, options, port }: LiveTask): Promise<vo
 
   try {
     const recognizer = await runner.recognizer(options);
-    for await (const event of recognizer.trackLive(
-      { ...format, pcm: pcm() },
-      { ...options, signal },
-    )) {
-      send(event);
-    }
+    const events = recognizer.trackLive({ ...format, pcm: pcm() }, { ...options, signal });
+    for await (const event of events) send(event);
   } catch (error) {
     send({ type: 'error', error: describeError(error) });
   }

@@ -1,12 +1,16 @@
-import type { PostgresPoolConfig } from 'bullmq';
+import type { BackendFactory, PgPool, PostgresConnectionOptions } from 'bullmq';
+import type { PostgresQueueBackend } from 'bullmq';
+import type { Pool, QueryResult } from 'pg';
 import { fromBytes, toBytes } from '../core/cbor.js';
 import { WhospokeError } from '../core/errors.js';
 import type { Job } from '../node/jobs.js';
 import { isPostgresUrl } from '../node/location.js';
-import { digest } from '../store/speech.js';
+import { requirePeer } from '../node/peers.js';
+import { connectPostgres, explainPostgres } from '../node/postgres-pool.js';
 
 /** The number changes with the shape of jobs, so that no worker takes one that it would misread. */
-export const QUEUE_NAME = 'jobs-1';
+export const QUEUE_NAME = 'jobs-2';
+const SCHEMA = 'whospoke_queue';
 
 export interface Order {
   readonly job: Job;
@@ -15,28 +19,78 @@ export interface Order {
 }
 
 /**
- * A queued job's data. The outcome takes the place of the order: as a return value, with the names
- * in it, it would stay behind in BullMQ's log of events.
+ * A queued job's data: its order, and later its outcome. As a return value, with the names in it,
+ * that would stay behind in BullMQ's log of events. A job that has neither was cancelled.
  */
-export type Payload = { readonly order: string } | { readonly outcome: string };
-
-/** BullMQ's tables are made on first use, in a schema of their own beside the store. */
-export function connectionTo(db: string): PostgresPoolConfig {
-  if (!isPostgresUrl(db)) {
-    throw new WhospokeError('invalid-argument', 'The queue needs a store at a postgres:// URL.');
-  }
-  return { connectionString: db, schema: 'whospoke_queue', migrate: true };
-}
-
-export async function backgroundId(background?: Uint8Array): Promise<string | undefined> {
-  return background && digest(background);
+export interface Payload {
+  readonly order?: string;
+  readonly outcome?: string;
 }
 
 /** BullMQ keeps JSONB, which has no bytes or infinity, and reorders the keys of objects. */
-export function pack(value: unknown): string {
-  return Buffer.from(toBytes(value)).toString('base64');
-}
+export const pack = (value: unknown): string => Buffer.from(toBytes(value)).toString('base64');
 
-export function unpack<T>(packed: string): T {
-  return fromBytes(Buffer.from(packed, 'base64')) as T;
+export const unpack = <T>(packed: string): T => fromBytes(Buffer.from(packed, 'base64')) as T;
+
+/**
+ * The queue's tables, in a schema of their own beside the store. BullMQ would choose the schema
+ * as it connects, which PgBouncer refuses and a URL's own `options` override. So each query
+ * chooses it here, for the length of a transaction.
+ */
+export class QueueTables {
+  private constructor(private readonly pool: Pool) {}
+
+  /** Makes the tables on first use. */
+  static async open(db: string): Promise<QueueTables> {
+    if (!isPostgresUrl(db)) {
+      throw new WhospokeError('invalid-argument', 'The queue needs a store at a postgres:// URL.');
+    }
+    const { runMigrations } = requirePeer('bullmq');
+    const pool = connectPostgres(db);
+    try {
+      const client = await pool.connect();
+      await runMigrations(client, SCHEMA).finally(() => client.release());
+      return new QueueTables(pool);
+    } catch (error) {
+      await pool.end();
+      throw explainPostgres(error, db);
+    }
+  }
+
+  /** For BullMQ's `Queue` and `Worker`, with this object as their connection. */
+  readonly backend: BackendFactory<PostgresQueueBackend, PostgresConnectionOptions> = (
+    name,
+    options,
+  ) => {
+    const { PostgresConnection, PostgresQueueBackend } = requirePeer('bullmq');
+    const connection = new PostgresConnection(options.connection);
+    // It would look for its tables in its default schema.
+    connection.waitUntilReady = async () => {};
+    return new PostgresQueueBackend(connection, name, options);
+  };
+
+  get connection(): PgPool {
+    const { pool } = this;
+    const connection = { connect: () => pool.connect(), on: pool.on.bind(pool), end: () => {} };
+    return { ...connection, query: this.query.bind(this) } as unknown as PgPool;
+  }
+
+  async query(text: string, values?: unknown[]): Promise<QueryResult> {
+    const client = await this.pool.connect();
+    try {
+      await client.query(`begin; set local search_path to ${SCHEMA}`);
+      const result = await client.query(text, values);
+      await client.query('commit');
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing the connection rolls back.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.pool.end();
+  }
 }

@@ -1,2 +1,2 @@
-export { runQueued, type QueueConfig } from './run-queued.js';
+export { JobQueue, runQueued, type QueueConfig } from './job-queue.js';
 export { startWorker, type QueueWorker, type WorkerConfig } from './worker.js';

@@ -1,24 +1,22 @@
 import type { Job as QueuedJob } from 'bullmq';
-import { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from '../core/errors.js';
-import type { Job, Outcome } from '../node/jobs.js';
+import { WhospokeError, describeError, errorFrom } from '../core/errors.js';
+import type { ErrorCode, ErrorInfo } from '../core/errors.js';
+import { outcomeOf, type Job, type JobControl, type JobResult } from '../node/jobs.js';
 import { openStore } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
 import { explainPostgres } from '../node/postgres-pool.js';
-import { WorkerPool } from '../node/worker-pool.js';
-import {
-  QUEUE_NAME,
-  backgroundId,
-  connectionTo,
-  pack,
-  unpack,
-  type Order,
-  type Payload,
-} from './connection.js';
+import { WorkerPool, threadCount } from '../node/worker-pool.js';
+import { digest } from '../store/speech.js';
+import { QUEUE_NAME, QueueTables, pack, unpack, type Order, type Payload } from './connection.js';
 
 /** A dead worker's jobs go to another after about this long. Live workers renew their locks. */
 const LOCK_MS = 10_000;
 /** A job is given up when more workers than this have died on it. */
 const MAX_STALLS = 3;
+/** How often a job reports its progress, and learns whether it is still wanted. */
+const REPORT_MS = 1000;
+/** How often an idle worker looks for work, since PgBouncer may drop the notice of it. */
+const IDLE_SECONDS = 1;
 /** Faults that another attempt may not meet. */
 const PASSING_FAULTS = new Set<ErrorCode>(['store-unavailable', 'internal']);
 
@@ -39,57 +37,69 @@ export interface QueueWorker {
   close(): Promise<void>;
 }
 
-/** Runs the jobs that `runQueued` submits, on all cores, until it is closed. */
+/**
+ * Runs the queue's jobs on all cores, until it is closed.
+ *
+ * @example
+ * const worker = await startWorker({ db: 'postgres://host/voices' });
+ * process.once('SIGTERM', () => worker.close());
+ */
 export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
-  const { db, threads, background, onJob, onError } = config;
-  const connection = connectionTo(db);
-  const { Worker, createPostgresBackend } = requirePeer('bullmq');
-  // Finds a wrong URL or a newer store now, and not at the first job.
+  const { db, background, onJob, onError } = config;
+  const threads = threadCount(config);
+  const tables = await QueueTables.open(db);
+  // Finds a newer store now, and not at the first job.
   await (await openStore(db, { create: true })).close();
-  const ownBackground = await backgroundId(background);
+  const ownBackground = background && (await digest(background));
   const pool = new WorkerPool({ db, create: true, threads, settings: { background } });
+  const complain = (error: unknown): void => onError?.(describeError(explainPostgres(error, db)));
+
+  async function fulfill(order: Order, control: JobControl): Promise<JobResult<Job>> {
+    if (order.background !== ownBackground) {
+      throw new WhospokeError(
+        'invalid-background',
+        'A worker has another background model than this batch. Give both the same one.',
+      );
+    }
+    return pool.run(order.job, control);
+  }
+
+  async function isWanted({ id }: QueuedJob): Promise<boolean> {
+    const wanted = `select from job where queue = $1 and id = $2 and data <> '{}'`;
+    return (await tables.query(wanted, [QUEUE_NAME, id])).rowCount === 1;
+  }
 
   async function run(queued: QueuedJob<Payload>): Promise<void> {
-    // A worker that died had got this far.
-    if ('outcome' in queued.data) return;
+    // It was cancelled, or a worker that died had got as far as its outcome.
+    if (!queued.data.order) return;
     const order = unpack<Order>(queued.data.order);
-    let outcome: Outcome;
-    try {
-      if (order.background !== ownBackground) {
-        throw new WhospokeError(
-          'invalid-background',
-          'A worker has another background model than this batch. Give both the same one.',
-        );
-      }
-      outcome = { ok: true, value: await pool.run(order.job) };
-    } catch (cause) {
-      outcome = { ok: false, error: describeError(cause) };
-      const isLastAttempt = queued.attemptsMade + 1 >= (queued.opts.attempts ?? 1);
-      if (PASSING_FAULTS.has(outcome.error.code) && !isLastAttempt) throw cause;
-    }
-    await queued.updateData({ outcome: pack(outcome) });
-    onJob?.({ kind: order.job.kind, error: outcome.ok ? undefined : outcome.error });
+    const stop = new AbortController();
+    let progress = 0;
+    const report = async (): Promise<void> =>
+      (await isWanted(queued)) ? queued.updateProgress(progress) : stop.abort();
+    const timer = setInterval(() => report().catch(complain), REPORT_MS);
+    const onProgress = (fraction: number): void => void (progress = fraction);
+    const outcome = await outcomeOf(fulfill(order, { signal: stop.signal, onProgress }));
+    clearInterval(timer);
+
+    const error = outcome.ok ? undefined : outcome.error;
+    const isLastAttempt = queued.attemptsMade + 1 >= (queued.opts.attempts ?? 1);
+    if (!(await isWanted(queued))) queued.opts.removeOnComplete = true;
+    else if (error && PASSING_FAULTS.has(error.code) && !isLastAttempt) throw errorFrom(error);
+    else await queued.updateData({ outcome: pack(outcome) });
+    onJob?.({ kind: order.job.kind, error });
   }
 
-  const worker = new Worker(
-    QUEUE_NAME,
-    run,
-    {
-      connection,
-      concurrency: pool.threads,
-      lockDuration: LOCK_MS,
-      stalledInterval: LOCK_MS / 2,
-      maxStalledCount: MAX_STALLS,
-    },
-    createPostgresBackend,
-  );
-  worker.on('error', (error) => onError?.(describeError(explainPostgres(error, db))));
-  const close = (): Promise<void> => worker.close().finally(() => pool.close());
-  try {
-    await worker.waitUntilReady();
-  } catch (error) {
-    await close();
-    throw explainPostgres(error, db);
-  }
-  return { close };
+  const options = {
+    connection: tables.connection,
+    concurrency: threads,
+    drainDelay: IDLE_SECONDS,
+    runRetryDelay: IDLE_SECONDS * 1000,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS / 2,
+    maxStalledCount: MAX_STALLS,
+  };
+  const worker = new (requirePeer('bullmq').Worker)(QUEUE_NAME, run, options, tables.backend);
+  worker.on('error', complain);
+  return { close: () => worker.close().finally(() => Promise.all([pool.close(), tables.close()])) };
 }
