@@ -2,6 +2,15 @@ export { Compensator, type Compensation, type Probe } from './adaptation/compens
 export { trainCompensation, type CompensationOptions } from './adaptation/train-compensation.js';
 export { trainUniversalModel, type UniversalOptions } from './adaptation/train-universal.js';
 export { Adapter, type UniversalModel } from './adaptation/universal.js';
+export {
+  agglomerate,
+  averageLinkage,
+  renumber,
+  wardLinkage,
+  type AgglomerativeOptions,
+  type Cluster,
+  type Linkage,
+} from './agglomerative.js';
 export { Quantizer, trainCodebook, type CodebookOptions } from './codebook.js';
 export { loadFullCovariance, type CovarianceForm } from './gmm/covariance.js';
 export type { EmOptions, GmmFit } from './gmm/em.js';
@@ -37,4 +46,5 @@ export {
   type Moments,
 } from './matrix.js';
 export { Random, subsample } from './random.js';
-export { addTo, dot, normalize, scale } from './vectors.js';
+export { addTo, argmax, dot, normalize, scale } from './vectors.js';
+export { viterbi } from './viterbi.js';

@@ -24,3 +24,10 @@ export function scale(vector: Float32Array, factor: number): Float32Array {
 export function normalize(vector: Float32Array): Float32Array {
   return scale(vector, 1 / (Math.sqrt(dot(vector, vector)) || 1));
 }
+
+/** The index of the first greatest value. */
+export function argmax(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
+  return best;
+}

@@ -25,7 +25,12 @@ export function reverberated(dry: Float32Array, seconds: number, random: Random)
   const strength = between(random, 0.08, 0.3);
   for (let reflection = 0; reflection < 80; reflection++) {
     const delay = between(random, 0.003, 0.6 * seconds);
-    addSound(wet, dry, strength * random.normal() * gainOf((-60 * delay) / seconds), samplesIn(delay));
+    addSound(
+      wet,
+      dry,
+      strength * random.normal() * gainOf((-60 * delay) / seconds),
+      samplesIn(delay),
+    );
   }
   return wet;
 }

@@ -6,7 +6,16 @@ import { Random } from '@whospoke/models';
 import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
 import { formatTimeline, timelineOf } from '@whospoke/pipeline/formats';
 import { program } from 'commander';
-import { addSound, between, gainOf, reverberated, rms, samplesIn, saveChannels, telephoned } from './acoustics.js';
+import {
+  addSound,
+  between,
+  gainOf,
+  reverberated,
+  rms,
+  samplesIn,
+  saveChannels,
+  telephoned,
+} from './acoustics.js';
 import { SPEECH_LEVEL, phrasesOf, script, type Manner, type Person } from './script.js';
 
 interface Kind extends Manner {
@@ -65,14 +74,30 @@ const leaking =
 const calm = { turnSeconds: [1.5, 5.5], interruptions: 0 } as const;
 const lively = { turnSeconds: [0.4, 4], interruptions: 0.3 } as const;
 const KINDS: Record<string, Kind> = {
-  studio: { ...calm, people: [1, 1, 2, 2, 2, 3, 5, 5, 5, 10, 10, 10], seconds: [90, 140], record: studio },
+  studio: {
+    ...calm,
+    people: [1, 1, 2, 2, 2, 3, 5, 5, 5, 10, 10, 10],
+    seconds: [90, 140],
+    record: studio,
+  },
   brief: { ...calm, people: [1, 2, 2, 3, 3, 4, 5, 6], seconds: [15, 25], record: studio },
   debate: { ...lively, people: [2, 2, 3, 4, 5, 7], seconds: [40, 90], record: studio },
   room: { ...lively, people: [1, 2, 2, 3, 3, 4, 4, 4, 5, 6], seconds: [25, 100], record: room },
-  line: { ...lively, interruptions: 0.1, people: [1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 4], seconds: [30, 100], record: line },
+  line: {
+    ...lively,
+    interruptions: 0.1,
+    people: [1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 4],
+    seconds: [30, 100],
+    record: line,
+  },
   bleed: { ...lively, people: [2, 2, 3], seconds: [30, 50], record: leaking(0.002, 0.01) },
   echo: { ...lively, people: [2, 2, 2], seconds: [30, 50], record: leaking(0.08, 0.45) },
-  stereo: { ...lively, people: [2, 3], seconds: [30, 50], record: (voices, random) => [...room(voices, random), ...room(voices, random)] },
+  stereo: {
+    ...lively,
+    people: [2, 3],
+    seconds: [30, 50],
+    record: (voices, random) => [...room(voices, random), ...room(voices, random)],
+  },
 };
 
 const speakers = [...groupBySpeaker(await readCorpus(corpus))];
@@ -108,7 +133,8 @@ for (const [name, kind] of Object.entries(KINDS)) {
     const duration = Math.max(...lines.map(({ end }) => end)) + 0.5;
     const voices = people.map(({ speaker }) => {
       const voice = new Float32Array(samplesIn(duration));
-      for (const said of lines) if (said.speaker === speaker) voice.set(said.samples, samplesIn(said.start));
+      for (const said of lines)
+        if (said.speaker === speaker) voice.set(said.samples, samplesIn(said.start));
       return voice;
     });
     const id = `${name}-${talk + 1}`;

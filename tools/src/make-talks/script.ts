@@ -47,7 +47,8 @@ function say({ phrases }: Person, seconds: number): Float32Array {
   const said: Float32Array[] = [];
   for (let left = samplesIn(seconds); left > 0 && phrases.length > 0;) {
     const phrase = phrases.shift()!;
-    const taken = phrase.length > left + samplesIn(0.6) ? Math.max(left, samplesIn(0.3)) : phrase.length;
+    const taken =
+      phrase.length > left + samplesIn(0.6) ? Math.max(left, samplesIn(0.3)) : phrase.length;
     if (taken < phrase.length) phrases.unshift(phrase.subarray(taken));
     said.push(phrase.subarray(0, taken), new Float32Array(samplesIn(0.12)));
     left -= taken;
@@ -70,7 +71,8 @@ export function script(
         phrases.length > 0 && (people.length === 1 || speaker !== lines.at(-1)?.speaker),
     );
     if (ready.length === 0) break;
-    const person = people[lines.length] ?? ready[Math.floor(ready.length * random.uniform() ** 1.5)];
+    const person =
+      people[lines.length] ?? ready[Math.floor(ready.length * random.uniform() ** 1.5)];
     const samples = say(person, between(random, ...turnSeconds));
     const pause = random.uniform() < 0.4 ? 0 : between(random, 0.2, 1.5);
     const gap = random.uniform() < interruptions ? -between(random, 0.3, 2) : pause;
