@@ -16,7 +16,7 @@ export type { Enrollment } from './enrollment/enroll.js';
 export { SpeechMeter } from './enrollment/speech-meter.js';
 export type { Warning } from './enrollment/warnings.js';
 export { DEFAULT_MIN_CONFIDENCE, type Identification } from './identification/decision.js';
-export type { Roster } from './identification/roster.js';
+export type { Candidates } from './identification/candidates.js';
 export {
   DEFAULT_METHOD,
   METHOD_NAMES,
@@ -24,16 +24,32 @@ export {
   type MethodName,
   type MethodSettings,
 } from './methods/index.js';
-export type { Method, Recordings, Scorer, Scores, Tally } from './methods/method.js';
+export type {
+  BackEnd,
+  Band,
+  Comparison,
+  Embedding,
+  EmbeddingMethod,
+  EmbeddingSpace,
+  Extractor,
+  FrontEnd,
+  Method,
+  Quality,
+  Scorer,
+  Scores,
+  Segment,
+  Segmenter,
+} from './methods/method.js';
 export type {
   Clip,
   ClipOptions,
   EnrollOptions,
   IdentifyOptions,
   ListenOptions,
+  RecognizerOptions,
   TimelineOptions,
 } from './recognizer/options.js';
-export { Recognizer, type RecognizerOptions } from './recognizer/recognizer.js';
+export { Recognizer } from './recognizer/recognizer.js';
 export { LIMITS, MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from './store/limits.js';
 export { MemoryStore } from './store/memory-store.js';
 export { speakerName } from './store/names.js';

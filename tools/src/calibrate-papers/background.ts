@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { stackRows, subsample, trainGmm, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod } from '@whospoke/pipeline';
-import { speechPieces } from '@whospoke/pipeline/training';
+import { enrollmentStatistics, type Frames } from '@whospoke/pipeline/training';
 import { CHANNELS } from './channels.js';
 import type { Speaker } from './speakers.js';
 
@@ -21,7 +21,11 @@ export async function trainBackground(
     for (const channel of CHANNELS) {
       samples.push(
         subsample(
-          stackRows(speechPieces(await channel(random)(recording), method.listen())),
+          stackRows(
+            (
+              (await enrollmentStatistics(method, [await channel(random)(recording)])) as Frames[]
+            ).flat(),
+          ),
           FRAMES,
           random,
         ),

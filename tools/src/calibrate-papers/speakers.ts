@@ -1,10 +1,9 @@
 import { loadAudio } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
-import { type Recordings } from '@whospoke/pipeline';
 import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
 
 /** Decodes one person's recordings when first asked. */
-export type Speaker = () => Promise<Recordings>;
+export type Speaker = () => Promise<readonly Float32Array[]>;
 
 /**
  * Splits a corpus in two, each in order of name. Everyone with several recordings is held out, as
@@ -16,7 +15,7 @@ export async function readSpeakers(
   const training: Speaker[] = [];
   const heldOut: Speaker[] = [];
   [...groupBySpeaker(await readCorpus(corpus)).values()].forEach((entries, index) => {
-    let recordings: Promise<Recordings> | undefined;
+    let recordings: Promise<readonly Float32Array[]> | undefined;
     (entries.length > 1 || index % 3 === 0 ? heldOut : training).push(
       () =>
         (recordings ??= Promise.all(

@@ -1,26 +1,27 @@
 import { WORKING_RATE } from '@whospoke/dsp';
 import { stackRows, sliceRows, type Matrix, type Random } from '@whospoke/models';
+import { loadMethod, type Method, type MethodName, type MethodSettings } from '@whospoke/pipeline';
 import {
-  loadMethod,
-  type Method,
-  type MethodName,
-  type MethodSettings,
-  type Recordings,
-} from '@whospoke/pipeline';
-import { speechPieces, type PaperModel, type PaperScores } from '@whospoke/pipeline/training';
+  TextureMeter,
+  enrollmentStatistics,
+  type Frames,
+  type PaperModel,
+  type Texture,
+} from '@whospoke/pipeline/training';
 import { CHANNELS, unfamiliar, type Channel } from './channels.js';
 import type { Speaker } from './speakers.js';
 
 /** One clip against one model. A clip's trials against a whole group are kept together. */
-export interface Trial extends PaperModel {
+export interface Trial extends Pick<PaperModel, 'profile'> {
   readonly isTarget: boolean;
   /** Whether the background has heard the channel. */
   readonly isFamiliar: boolean;
   readonly seconds: number;
   readonly score: number;
-  readonly texture: PaperScores['texture'];
+  readonly texture: Texture;
 }
 
+type Recordings = readonly Float32Array[];
 type Played = Omit<Trial, 'isFamiliar'>;
 
 /** A set-up to learn from. Most are the defaults; the others teach what a setting does to scores. */
@@ -77,7 +78,7 @@ async function play(
   channel: Channel,
   random: Random,
 ): Promise<Played[][]> {
-  const method = (await loadMethod(round.method, round.settings)) as Method<PaperModel>;
+  const method = (await loadMethod(round.method, round.settings)) as Method<Frames, PaperModel>;
   const enrollments: Recordings[] = [];
   const people: Recordings[] = [];
   for (const speaker of speakers) {
@@ -89,13 +90,16 @@ async function play(
       ),
     );
   }
-  const models = enrollments.map((recordings) => method.train(recordings, undefined));
-  const scorer = method.scorer(models, undefined);
+  const models: PaperModel[] = [];
+  for (const recordings of enrollments) {
+    models.push(method.backEnd.enroll(await enrollmentStatistics(method, recordings), undefined));
+  }
+  const scorer = method.backEnd.scorer(models, undefined);
 
   const trialsOf = (clip: Matrix, seconds: number, person: number): Played[] => {
-    const tally = scorer.tally();
-    tally.add(clip);
-    const { scores, texture } = tally.scores() as PaperScores;
+    const meter = new TextureMeter();
+    meter.add(clip);
+    const [{ scores }, texture] = [scorer.score([clip]), meter.texture()];
     return models.map(({ profile }, i) => ({
       isTarget: i === person,
       seconds,
@@ -104,11 +108,12 @@ async function play(
       profile,
     }));
   };
-  return people.flatMap((tests, person) =>
-    tests.flatMap((samples) => {
-      const speech = stackRows(speechPieces(samples, method.listen()));
+  const heard = await Promise.all(people.map((tests) => enrollmentStatistics(method, tests)));
+  return heard.flatMap((tests, person) =>
+    tests.flatMap((frames) => {
+      const speech = stackRows(frames);
       return CLIP_SECONDS.flatMap((seconds) =>
-        clipsOf(speech, Math.round(seconds / method.frameSeconds)).map((clip) =>
+        clipsOf(speech, Math.round(seconds / method.frontEnd.frameSeconds)).map((clip) =>
           trialsOf(clip, seconds, person),
         ),
       );

@@ -1,13 +1,13 @@
-import { confidences, clipInputs, logRatio, type Calibration } from '@whospoke/pipeline/training';
+import { confidences, llrOf, type Calibrations } from '@whospoke/pipeline/training';
 import { fitLogRatio, type Example } from '../logistic-regression.js';
 import { framesIn } from './corpus.js';
-import type { Examination, Question } from './trials.js';
+import { inputsOf, type Examination, type Question } from './trials.js';
 
 /** Strangers' trials to take from each question, so that large rosters do not drown small ones. */
 const STRANGERS_PER_QUESTION = 3;
 const REPORTED_CONFIDENCES = [0.5, 0.7, 0.8, 0.9, 0.99];
 
-export function calibrate(examinations: readonly Examination[]): Calibration {
+export function calibrate(examinations: readonly Examination[]): Calibrations {
   const examples = examinations.flatMap(({ questions }) => questions).flatMap(examplesOf);
   const { bias, weights } = fitLogRatio(examinations.flatMap(({ glimpses }) => glimpses));
   const frames = framesIn(0.1);
@@ -16,7 +16,7 @@ export function calibrate(examinations: readonly Examination[]): Calibration {
 }
 
 function examplesOf({ trials, truth }: Question): Example[] {
-  const inputs = clipInputs(trials);
+  const inputs = inputsOf(trials);
   if (truth >= 0) return [{ inputs: inputs[truth], isTarget: true }];
   return Array.from({ length: STRANGERS_PER_QUESTION }, (_, i) => ({
     inputs: inputs[i % inputs.length],
@@ -27,10 +27,10 @@ function examplesOf({ trials, truth }: Question): Example[] {
 /** Per roster size and least confidence: "strangers named / enrolled people missed", in percent. */
 export function operatingPoints(
   questions: readonly Question[],
-  { clip }: Calibration,
+  { clip }: Calibrations,
 ): Record<string, Record<string, string>> {
   const answers = questions.map(({ trials, truth }) => {
-    const ratios = Float32Array.from(clipInputs(trials), (inputs) => logRatio(clip, inputs));
+    const ratios = Float32Array.from(inputsOf(trials), (inputs) => llrOf(clip, inputs));
     const scores = trials.map(({ score }) => score);
     const best = scores.indexOf(Math.max(...scores));
     return { size: trials.length, truth, best, confidence: confidences(ratios)[best] };

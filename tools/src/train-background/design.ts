@@ -1,5 +1,6 @@
 import { zeros, type Matrix } from '@whospoke/models';
-import { SPECTRUM, type BandRange, type Bandwidth } from '@whospoke/pipeline/training';
+import type { Band } from '@whospoke/pipeline';
+import { SPECTRUM, type BandRange } from '@whospoke/pipeline/training';
 import {
   starved,
   chain,
@@ -37,7 +38,7 @@ const COARSE = { components: 128, sharpness: 0.35, directions: 240, share: 0.6 }
 /** The harmonics too, which survive a change of microphone or room. */
 const FINE = { components: 128, sharpness: 0.28, directions: 240, share: 0.4 };
 
-export const DESIGNS: Readonly<Record<Bandwidth, Design>> = {
+export const DESIGNS: Readonly<Record<Band, Design>> = {
   wide: {
     channels: [unchanged, noise, room, microphone],
     cohortChannels: [unchanged, noise, room, microphone, chain(room, noise)],

@@ -11,10 +11,10 @@ import {
   type Random,
   type UniversalModel,
 } from '@whospoke/models';
+import type { Band } from '@whospoke/pipeline';
 import {
   BANDS,
-  Voiceprinter,
-  type Bandwidth,
+  SupervectorExtractor,
   type Population,
   type View,
 } from '@whospoke/pipeline/training';
@@ -37,11 +37,7 @@ const MOST_PIECES = 6000;
 const LEAST_SPEECH_SECONDS = 0.5;
 const MIXTURE_FRAMES = 160_000;
 
-export function hearVoices(
-  speakers: readonly Speaker[],
-  bandwidth: Bandwidth,
-  random: Random,
-): Voice[] {
+export function hearVoices(speakers: readonly Speaker[], bandwidth: Band, random: Random): Voice[] {
   const pieces = speakers.map((recordings) =>
     recordings.flatMap((powers) => piecesOf(sliceRows(powers, 0, framesIn(SECONDS_PER_RECORDING)))),
   );
@@ -68,7 +64,7 @@ export function sampleFrames(copies: readonly Matrix[], count: number, random: R
 /** Fits a universal model per view, and returns a trainer of populations on any of the voices. */
 export async function populationTrainer(
   voices: readonly Voice[],
-  bandwidth: Bandwidth,
+  bandwidth: Band,
   random: Random,
 ): Promise<(isIncluded: (speaker: number) => boolean) => Promise<Population>> {
   const seed = random.below(2 ** 31);
@@ -106,8 +102,10 @@ export async function populationTrainer(
 }
 
 function cohortOf(voices: readonly Voice[], views: readonly View[]): QuantizedVector[] {
-  const printer = new Voiceprinter({ views, cohort: [] });
+  const extractor = new SupervectorExtractor({ views, cohort: [] });
   return voices
     .flatMap(({ sittings }) => sittings)
-    .map((speech) => quantize(printer.summary(printer.sample(printer.statistics(speech)).probes)));
+    .map((speech) =>
+      quantize(extractor.summary(extractor.supervector(extractor.statistics(speech)).probes)),
+    );
 }

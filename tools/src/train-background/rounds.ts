@@ -1,5 +1,5 @@
 import { sliceRows, type Matrix, type Random } from '@whospoke/models';
-import type { Bandwidth } from '@whospoke/pipeline/training';
+import type { Band } from '@whospoke/pipeline';
 import {
   chain,
   faintNoise,
@@ -17,7 +17,7 @@ import { logBetween } from './spectra.js';
 export type Round = readonly [shared: ChannelKind, perClip: ChannelKind];
 
 /** Strangers who share a poor set-up with the enrolled are the ones most easily taken for them. */
-export const ROUNDS: Readonly<Record<Bandwidth, readonly Round[]>> = {
+export const ROUNDS: Readonly<Record<Band, readonly Round[]>> = {
   wide: [
     [unchanged, unchanged],
     [unchanged, unchanged],

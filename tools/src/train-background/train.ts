@@ -1,11 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Random } from '@whospoke/models';
-import {
-  encodeBackground,
-  type Bandwidth,
-  type Calibration,
-  type Population,
-} from '@whospoke/pipeline/training';
+import type { Band } from '@whospoke/pipeline';
+import { encodeBackground, type Calibrations, type Population } from '@whospoke/pipeline/training';
 import { calibrate, operatingPoints } from './calibrate.js';
 import type { Speaker } from './corpus.js';
 import { hearVoices, populationTrainer } from './population.js';
@@ -38,9 +34,9 @@ export async function trainBackground(
  */
 async function trainBandwidth(
   speakers: readonly Speaker[],
-  bandwidth: Bandwidth,
+  bandwidth: Band,
   random: Random,
-): Promise<{ population: Population; calibration: Calibration }> {
+): Promise<{ population: Population; calibration: Calibrations }> {
   console.error(`Training the ${bandwidth} band`);
   const train = await populationTrainer(hearVoices(speakers, bandwidth, random), bandwidth, random);
   const population = await train(() => true);

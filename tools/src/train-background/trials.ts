@@ -1,16 +1,32 @@
 import { sliceRows, type Matrix, type Random } from '@whospoke/models';
+import type { Band } from '@whospoke/pipeline';
 import {
-  type Sample,
-  Gallery,
-  Voiceprinter,
-  glimpseInputs,
-  type Bandwidth,
+  EnrollmentSet,
+  SCORE_SCALE,
+  cohortsOf,
+  cosineInputs,
+  normalizedScore,
+  type Side,
+  type Supervector,
+  SupervectorExtractor,
   type Population,
-  type Trial,
 } from '@whospoke/pipeline/training';
 import type { Example } from '../logistic-regression.js';
 import { framesIn, type Speaker } from './corpus.js';
 import { ROUNDS, hearRound, type Person } from './rounds.js';
+
+interface Trial {
+  readonly score: number;
+  readonly test: Side;
+  readonly enrolled: Side;
+}
+
+export function inputsOf(trials: readonly Trial[]): number[][] {
+  const cohortOf = cohortsOf(trials.map(({ score }) => score));
+  return trials.map(({ score, test, enrolled }) =>
+    cosineInputs(score, test, enrolled, cohortOf(score)),
+  );
+}
 
 /** One clip against a roster. `truth` is its speaker's place there, or −1 for a stranger. */
 export interface Question {
@@ -34,10 +50,10 @@ const STRANGERS_PER_GLIMPSE = 4;
 export function examine(
   speakers: readonly Speaker[],
   population: Population,
-  bandwidth: Bandwidth,
+  bandwidth: Band,
   random: Random,
 ): Examination[] {
-  const printer = new Voiceprinter(population);
+  const extractor = new SupervectorExtractor(population);
   const count = Math.max(1, Math.floor(speakers.length / GROUP_SIZE));
   const edge = (group: number): number => Math.floor((group * speakers.length) / count);
   const groups = Array.from({ length: count }, (_, group) =>
@@ -45,34 +61,43 @@ export function examine(
   );
   const rounds = Array.from({ length: PASSES }, () => ROUNDS[bandwidth]).flat();
   return rounds.flatMap((round) =>
-    groups.map((group) => examineGroup(hearRound(group, round, random), printer, random)),
+    groups.map((group) => examineGroup(hearRound(group, round, random), extractor, random)),
   );
 }
 
 function examineGroup(
   people: readonly Person[],
-  printer: Voiceprinter,
+  extractor: SupervectorExtractor,
   random: Random,
 ): Examination {
-  const sampleOf = (speech: Matrix): Sample => printer.sample(printer.statistics(speech));
-  const gallery = new Gallery(
-    people.map(({ enrollment }) => printer.voiceprint(sampleOf(enrollment))),
+  const sampleOf = (speech: Matrix): Supervector =>
+    extractor.supervector(extractor.statistics(speech));
+  const gallery = new EnrollmentSet(
+    people.map(({ enrollment }) => extractor.voiceprint(sampleOf(enrollment))),
   );
   const questions: Question[] = [];
   const glimpses: Example[] = [];
   people.forEach(({ clips }, owner) => {
     for (const clip of clips) {
-      const trials = gallery.trials(sampleOf(clip));
+      const { parts, seconds, cohortMean } = sampleOf(clip);
+      const test = { seconds, cohortMean };
+      const trials = Array.from(gallery.cosines(parts), (cosine, i) => {
+        const enrolled = {
+          seconds: gallery.prints[i].seconds,
+          cohortMean: gallery.prints[i].cohortMean,
+        };
+        return { score: normalizedScore(SCORE_SCALE, cosine, test, enrolled), test, enrolled };
+      });
       for (const size of ROSTER_SIZES) questions.push(...ask(trials, owner, size, random));
       const start = random.below(clip.rows - GLIMPSE_FRAMES);
       const cosines = gallery.cosines(
-        printer.glimpse(sliceRows(clip, start, start + GLIMPSE_FRAMES)),
+        extractor.windowParts(sliceRows(clip, start, start + GLIMPSE_FRAMES)),
       );
       for (const candidate of new Set([
         owner,
         ...random.sample(people.length, STRANGERS_PER_GLIMPSE),
       ])) {
-        glimpses.push({ inputs: glimpseInputs(cosines[candidate]), isTarget: candidate === owner });
+        glimpses.push({ inputs: [cosines[candidate]], isTarget: candidate === owner });
       }
     }
   });

@@ -55,6 +55,7 @@ export const Identification = z
     confidence: z.number().describe('The probability that the best candidate is the speaker'),
     speechSeconds,
     scores: z.array(z.object({ speaker: z.string(), score: z.number() })).describe('Best first'),
+    method: z.string().describe('The method that decided'),
   })
   .meta({ id: 'Identification' });
 

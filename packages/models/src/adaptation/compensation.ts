@@ -53,6 +53,13 @@ export class Compensator {
     return this.shrunk(probe, 2);
   }
 
+  /** The compensated form that a template was made from. */
+  fromTemplate(template: Float32Array): Float32Array {
+    const { gains } = this.compensation;
+    const coordinates = this.directions.dot(template).map((before, i) => before * gains[i]);
+    return this.shrunk({ vector: template, coordinates }, -1);
+  }
+
   /** The probe's vector after so many shrinkings. After one, it is the compensated form. */
   shrunk({ vector, coordinates }: Probe, times: number = 1): Float32Array {
     const { gains } = this.compensation;

@@ -1,9 +1,11 @@
 import { WhospokeError, describeError, type ErrorInfo } from '../core/errors.js';
-import { modelToStore } from '../identification/model-cache.js';
+import { modelToStore, storedStatistics } from '../identification/model-cache.js';
 import type { Method } from '../methods/method.js';
+import { enrollmentStatistics } from '../methods/speech.js';
 import { speakerIsFull } from '../store/faults.js';
 import { MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from '../store/limits.js';
 import { byCodeUnits } from '../store/names.js';
+import { unpackSpeech } from '../store/speech.js';
 import type { EnrollmentProgress, Store } from '../store/store.js';
 import type { Recording } from '../store/tables.js';
 import { gather, type Fault, type Take } from './takes.js';
@@ -44,14 +46,22 @@ export async function enrollTakes(
   { store, method, voiceJudge, signal }: Context,
 ): Promise<Enrollment> {
   const speech = new Map((await store.speech(speaker)).map((kept) => [kept.id, kept]));
-  const keptBefore = speech.size;
+  const kept = [...speech.values()];
+  const keptBefore = kept.length;
   const { usable, faults, isTruncated } = await gather(takes, speech, voiceJudge);
   if (usable.length === 0 && faults.length > 0) throw faults[0].error;
   if (usable.length === 0 && isTruncated) throw speakerIsFull(speaker);
 
   const all = [...speech.values()].sort((a, b) => byCodeUnits(a.id, b.id));
   if (keptBefore === 0) requireEnough(speaker, all, faults);
-  const model = speech.size > keptBefore ? modelToStore(method, all) : undefined;
+  const fresh = all.filter((recording) => !kept.includes(recording));
+  const model =
+    fresh.length > 0 && !method.backEnd.isJoint
+      ? modelToStore(method, all, [
+          ...(await storedStatistics(store, method, kept)),
+          ...(await enrollmentStatistics(method, fresh.map(unpackSpeech))),
+        ])
+      : undefined;
   signal?.throwIfAborted();
   const recordings = usable.map(({ recording }) => recording);
   const { added, ...progress } = await store.add(speaker, recordings, model);

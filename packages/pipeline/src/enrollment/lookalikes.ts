@@ -1,9 +1,7 @@
 import { WORKING_RATE } from '@whospoke/dsp';
 import { oneAtATime } from '../core/one-at-a-time.js';
 import { DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
-import type { Roster } from '../identification/roster.js';
-import type { Rosters } from '../identification/rosters.js';
-import { scoreAudio } from '../identification/score.js';
+import { scoreAudio, type CandidateCache, type Candidates } from '../identification/candidates.js';
 import type { SpeakerRow } from '../store/tables.js';
 
 const PROBE_SECONDS = 8;
@@ -13,7 +11,7 @@ const MAX_NEWCOMERS = 50;
 const MIN_ODDS = DEFAULT_MIN_CONFIDENCE / (1 - DEFAULT_MIN_CONFIDENCE);
 
 interface KeyedRoster {
-  readonly roster: Roster;
+  readonly roster: Candidates;
   /** By name, what stands for the person as they were when the roster was built. */
   readonly keys: ReadonlyMap<string, string>;
 }
@@ -28,7 +26,7 @@ export class Lookalikes {
   private readonly inTurn = oneAtATime();
   private settled?: KeyedRoster;
 
-  constructor(private readonly rosters: Rosters) {}
+  constructor(private readonly rosters: CandidateCache) {}
 
   /** The closest match among the people for whom `isOther` holds, if it is close. */
   find(speech: Float32Array, isOther: (name: string) => boolean): Promise<string | undefined> {
@@ -41,7 +39,7 @@ export class Lookalikes {
       };
       for (const { roster, keys } of rosters) {
         const { scores } = await scoreAudio(probe, roster);
-        scores?.logRatios.forEach((logRatio, index) => {
+        scores?.llrs.forEach((logRatio, index) => {
           const name = roster.names[index];
           if (logRatio > best.logRatio && others.has(keys.get(name)!)) best = { name, logRatio };
         });
@@ -55,7 +53,12 @@ export class Lookalikes {
     isOther: (name: string) => boolean,
   ): Promise<{ rosters: KeyedRoster[]; others: ReadonlySet<string> }> {
     const settled = new Set(this.settled?.keys.values());
-    const { others, isRebuilt, chosen, roster } = await this.rosters.choose((everyone) => {
+    const {
+      others,
+      isRebuilt,
+      chosen,
+      candidates: roster,
+    } = await this.rosters.choose((everyone) => {
       const others = everyone.filter(({ speaker }) => isOther(speaker));
       const newcomers = others.filter((voice) => !settled.has(keyOf(voice)));
       const isRebuilt = newcomers.length > MAX_NEWCOMERS;

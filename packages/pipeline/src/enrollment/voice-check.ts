@@ -20,11 +20,11 @@ export function holdsVoice({ samples, speechSeconds }: CutSpeech, judge: Method)
   const heardSeconds = heardShare * speechSeconds;
   const wantedSeconds =
     LEAST_VOICE_SHARE * heardSeconds + Math.min(GRACE_SECONDS, heardSeconds / 2);
-  let wantedFrames = wantedSeconds / judge.frameSeconds;
+  let wantedFrames = wantedSeconds / judge.frontEnd.frameSeconds;
   const isEnough = ({ isSpeech }: FlaggedFrames): boolean =>
     (wantedFrames -= isSpeech.reduce((count, flag) => count + flag, 0)) <= 0;
 
-  const listener = judge.listen();
+  const listener = judge.frontEnd.open();
   for (let start = 0; start < pieces * stride; start += stride) {
     if (isEnough(listener.push(samples.subarray(start, start + PIECE)))) return true;
   }

@@ -1,8 +1,12 @@
 import { describeError, WhospokeError } from '../core/errors.js';
-import type { Roster } from '../identification/roster.js';
-import { scoreAudio, type ScoredAudio } from '../identification/score.js';
+import {
+  scoreAudio,
+  type Candidates as Roster,
+  type ScoredAudio,
+} from '../identification/candidates.js';
 import { loadMethod, type MethodName, type MethodSettings } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
+import { enrollmentStatistics } from '../methods/speech.js';
 import type { Failure } from './failure.js';
 import { judgedAmongAll, judgedSingly, type Judged } from './judged.js';
 import { openingOf, readSitting, type Sitting } from './sitting.js';
@@ -68,7 +72,7 @@ export async function openBench(setup: Setup): Promise<Tasks> {
   const rostersOf = (candidates: Setup['models']): Candidates[] =>
     methods.map((method, m) => ({
       method,
-      scorer: method.scorer(
+      scorer: method.backEnd.scorer(
         candidates.map((own) => own[m]),
         shared[m],
       ),
@@ -84,7 +88,15 @@ export async function openBench(setup: Setup): Promise<Tasks> {
         return {
           name,
           heldOut,
-          models: methods.map((method, m) => method.train(recordings, shared[m])),
+          models: await Promise.all(
+            methods.map(async (method, m) => {
+              const statistics = await enrollmentStatistics(method, recordings);
+              if (statistics.length === 0) {
+                throw new WhospokeError('too-little-speech', 'The recordings hold no voice.');
+              }
+              return method.backEnd.enroll(statistics, shared[m]);
+            }),
+          ),
         };
       } catch (error) {
         if (!(error instanceof WhospokeError && error.code === 'too-little-speech')) throw error;

@@ -1,7 +1,8 @@
 import { checkRange } from '../core/checks.js';
 import { checkDecisionSettings, DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
 import { DEFAULT_METHOD, type MethodName } from '../methods/index.js';
-import type { Recordings } from '../methods/method.js';
+import type { Method } from '../methods/method.js';
+import { enrollmentStatistics } from '../methods/speech.js';
 import { LIMITS } from '../store/limits.js';
 import { loadMethods, type Enrolled, type Setup, type Tasks, type Voice } from './bench.js';
 import type { Failure } from './failure.js';
@@ -41,7 +42,7 @@ export class Experiment {
   async enroll(voices: readonly Voice[]): Promise<Enrolled[]> {
     const shared: unknown[] = [];
     for (const method of await loadMethods(this.setup)) {
-      shared.push(await method.trainShared?.(this.recordingsOf(voices)));
+      shared.push(await method.backEnd.trainShared(this.statisticsOf(method, voices)));
     }
     this.setup = { ...this.setup, shared };
     const enrolled = (await this.run('enroll', voices)).filter((voice) => voice !== undefined);
@@ -64,13 +65,14 @@ export class Experiment {
     return results.map(({ output }) => output);
   }
 
-  private async *recordingsOf(voices: readonly Voice[]): AsyncGenerator<Recordings> {
+  private async *statisticsOf(method: Method, voices: readonly Voice[]): AsyncGenerator<unknown[]> {
     for (const { sittings } of voices) {
       // Whatever fails here fails again at enrolment, and is reported there.
       const enrollment = await readEnrollment(sittings, this.setup.protocol, []).catch(
         () => undefined,
       );
-      if (enrollment) yield enrollment.recordings;
+      const statistics = await enrollmentStatistics(method, enrollment?.recordings ?? []);
+      if (statistics.length > 0) yield statistics;
     }
   }
 }

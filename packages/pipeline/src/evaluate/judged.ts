@@ -1,9 +1,9 @@
-import { claimRatios } from '../identification/claim.js';
-import type { ScoredAudio } from '../identification/score.js';
-import type { Scores } from '../methods/method.js';
+import { claimLlrs } from '../identification/decision.js';
+import type { ScoredAudio } from '../identification/candidates.js';
+import type { Comparison, Scores } from '../methods/method.js';
 
 /** A clip's scores as plain data, for threads. */
-export interface Judged extends ScoredAudio {
+export interface Judged extends ScoredAudio<Scores> {
   /** Against everyone but the clip's own speaker. */
   readonly asStranger?: Scores;
 }
@@ -22,25 +22,25 @@ export function judgedAsClaims(
   speaker: number,
 ): Judged {
   if (!scores || !asStranger) return { speechSeconds };
-  const logRatios = claimRatios(scores.logRatios);
-  const ofStranger = claimRatios(asStranger.logRatios);
-  logRatios.set(ofStranger.subarray(0, speaker));
-  logRatios.set(ofStranger.subarray(speaker), speaker + 1);
-  return { speechSeconds, scores: { scores: scores.scores, logRatios } };
+  const llrs = claimLlrs(scores.llrs);
+  const ofStranger = claimLlrs(asStranger.llrs);
+  llrs.set(ofStranger.subarray(0, speaker));
+  llrs.set(ofStranger.subarray(speaker), speaker + 1);
+  return { speechSeconds, scores: { scores: scores.scores, llrs } };
 }
 
 /** Each candidate as if in a store of their own, since a trial must not learn from other trials. */
 export function judgedSingly({ speechSeconds, scores }: ScoredAudio): Judged {
   if (!scores) return { speechSeconds };
-  const logRatios = scores.logRatios.map((_logRatio, place) => among(scores, [place]).logRatios[0]);
-  return { speechSeconds, scores: { scores: scores.scores, logRatios } };
+  const llrs = scores.llrs.map((_logRatio, place) => among(scores, [place]).llrs[0]);
+  return { speechSeconds, scores: { scores: scores.scores, llrs } };
 }
 
-function among(all: Scores, places: readonly number[]): Scores {
+function among(all: Comparison, places: readonly number[]): Scores {
   const pick = (values: Float32Array): Float32Array =>
     new Float32Array(places.map((i) => values[i]));
   return {
     scores: pick(all.scores),
-    logRatios: all.logRatiosAmong?.(places) ?? pick(all.logRatios),
+    llrs: all.llrsAmong(places),
   };
 }

@@ -1,5 +1,6 @@
 import { decide } from '../identification/decision.js';
-import type { ScoredAudio } from '../identification/score.js';
+import type { ScoredAudio } from '../identification/candidates.js';
+import type { Scores } from '../methods/method.js';
 import type { Judged } from './judged.js';
 import { measureThresholds, type Thresholds } from './metrics/thresholds.js';
 
@@ -18,8 +19,11 @@ export function measureOpenSet(
   clips: readonly KnownClip[],
   minConfidence: number,
 ): Thresholds {
-  const confidenceIf = (result: ScoredAudio, counts: (name: string) => boolean): number => {
-    const { speaker, confidence } = decide(names, result, { top: 1, minConfidence: 0 });
+  const confidenceIf = (result: ScoredAudio<Scores>, counts: (name: string) => boolean): number => {
+    const { speaker, confidence } = decide({ method: { name: '' }, names }, result, {
+      top: 1,
+      minConfidence: 0,
+    });
     return speaker !== null && counts(speaker) ? confidence : -Infinity;
   };
   const targets = Float32Array.from(clips, ({ speaker, result }) =>

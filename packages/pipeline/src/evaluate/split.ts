@@ -2,7 +2,6 @@ import { WORKING_RATE } from '@whospoke/dsp';
 import { WhospokeError } from '../core/errors.js';
 import { cutPauses, type CutSpeech } from '../enrollment/cut-pauses.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
-import type { Recordings } from '../methods/method.js';
 import type { Failure } from './failure.js';
 import type { Reading } from './options.js';
 import { openingOf, piecesOf, readSitting, samplesIn, type Sitting } from './sitting.js';
@@ -35,7 +34,7 @@ export async function readEnrollment(
   sittings: readonly Sitting[],
   { enrollSeconds, clipSeconds, clips, reading }: Protocol,
   failures: Failure[],
-): Promise<{ recordings: Recordings; heldOut: HeldOut }> {
+): Promise<{ recordings: readonly Float32Array[]; heldOut: HeldOut }> {
   const open = (index: number, seconds: number): Promise<Float32Array> =>
     openingOf(readSitting(sittings[index], reading, failures), seconds);
 
@@ -62,7 +61,7 @@ export async function readEnrollment(
 }
 
 /** The takes as a store would cut them. It asks for less speech, so that short enrolments can be measured. */
-async function speechToEnroll(takes: readonly Float32Array[]): Promise<Recordings> {
+async function speechToEnroll(takes: readonly Float32Array[]): Promise<readonly Float32Array[]> {
   const kept = (await Promise.all(takes.map(withoutPauses))).filter(
     ({ speechSeconds }) => speechSeconds > 0,
   );

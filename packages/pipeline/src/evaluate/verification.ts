@@ -19,7 +19,7 @@ export const scoreOf = ({ scores }: Judged, candidate: number): number =>
 
 /** No confidence is high enough when there is too little speech. */
 const logRatioOf = ({ scores, speechSeconds }: Judged, candidate: number): number =>
-  scores && speechSeconds >= MIN_SPEECH_SECONDS ? scores.logRatios[candidate] : -Infinity;
+  scores && speechSeconds >= MIN_SPEECH_SECONDS ? scores.llrs[candidate] : -Infinity;
 
 export function measureVerification(
   comparisons: readonly Comparison[],

@@ -121,7 +121,7 @@ function loadCandidates(
   recognizer: FileRecognizer,
   { options }: { options?: ListenOptions },
 ): Promise<unknown> {
-  return recognizer.roster(options?.speakers);
+  return recognizer.candidates(options?.speakers);
 }
 
 /** For jobs that do without candidates, or that have their own words for missing ones. */

@@ -1,5 +1,24 @@
 import type { ReadOptions } from '@whospoke/dsp';
 import type { Span } from '../core/timeline.js';
+import type { OnRebuild } from '../identification/model-cache.js';
+import type { MethodName, MethodSettings } from '../methods/index.js';
+import type { Method } from '../methods/method.js';
+import type { Networks } from '../networks/networks.js';
+import type { Store } from '../store/store.js';
+
+export interface RecognizerOptions {
+  /** By default, a new `MemoryStore`. */
+  readonly store?: Store;
+  /** By default `neural` where `networks` has what it needs, and otherwise `ubm`. */
+  readonly method?: MethodName | Method;
+  readonly settings?: MethodSettings;
+  /** From `networksFrom`, or a function that gives them when they are first needed. */
+  readonly networks?: Networks | (() => Promise<Networks | undefined>);
+  /** A voice is unknown until a name is this probable. Raise it for fewer wrong names. */
+  readonly minConfidence?: number;
+  /** Follows the rebuilding of models from the stored speech, as on first use of a method. */
+  readonly onRebuild?: OnRebuild;
+}
 
 export interface ClipOptions extends Pick<ReadOptions, 'start' | 'end' | 'channel'> {
   /** Shown in the list of the person's recordings. By default, the name of the file. */

@@ -1,7 +1,7 @@
 import { WORKING_RATE } from '@whospoke/dsp';
 import { checkWhole } from '../core/checks.js';
 import type { Timeline, Turn } from '../core/timeline.js';
-import type { Roster } from '../identification/roster.js';
+import type { Roster } from './frame-method.js';
 import { Diarizer, type EmbeddingMethod, type NumberedSpan } from './diarizer.js';
 import { grouped } from './labels.js';
 import { MAX_SPEAKERS } from './linker.js';

@@ -1,5 +1,5 @@
 import type { Span } from '../core/timeline.js';
-import type { Embedder, Method } from '../methods/method.js';
+import type { Embedder, Method } from './frame-method.js';
 import { grouped } from './labels.js';
 import { Linker } from './linker.js';
 import { PassageCutter } from './passage-cutter.js';

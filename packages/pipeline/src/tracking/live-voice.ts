@@ -1,4 +1,4 @@
-import type { Scorer, Tally } from '../methods/method.js';
+import type { Scorer, Tally } from './frame-method.js';
 import type { Attendance } from './attendance.js';
 import { secondsIn, joinedSpeech, type Step } from './steps.js';
 

@@ -1,5 +1,5 @@
 import type { Turn } from '../core/timeline.js';
-import type { Roster } from '../identification/roster.js';
+import type { Roster } from './frame-method.js';
 import { Attendance } from './attendance.js';
 import { Chain, type Run } from './chain.js';
 import type { Decider } from './decider.js';

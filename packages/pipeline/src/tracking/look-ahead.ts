@@ -1,6 +1,6 @@
 import { rowOf, zeros } from '@whospoke/models';
 import type { Turn } from '../core/timeline.js';
-import type { Roster } from '../identification/roster.js';
+import type { Roster } from './frame-method.js';
 import { Attendance } from './attendance.js';
 import { decode } from './chain.js';
 import type { Decider } from './decider.js';

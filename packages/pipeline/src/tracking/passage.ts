@@ -1,5 +1,5 @@
 import { addTo, dot, multiply, normalize, scale, rowOf, type Matrix } from '@whospoke/models';
-import type { Method } from '../methods/method.js';
+import type { Method } from './frame-method.js';
 import { decode } from './chain.js';
 import { cluster, ward } from './cluster.js';
 import { inJitters } from './jitter.js';

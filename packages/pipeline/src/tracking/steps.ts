@@ -1,8 +1,8 @@
 import { type FlaggedFrames, type Stage } from '@whospoke/dsp';
 import { sliceRows, stackRows, type Matrix } from '@whospoke/models';
 import type { Span } from '../core/timeline.js';
-import { speechOf } from '../methods/frames.js';
-import type { Method } from '../methods/method.js';
+import { speechOf } from '../methods/speech.js';
+import type { Method } from './frame-method.js';
 
 const STEP_SECONDS = 0.1;
 /** A gap this long may well be a change of speaker. */

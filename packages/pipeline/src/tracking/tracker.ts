@@ -1,6 +1,6 @@
 import { WORKING_RATE, type Stage } from '@whospoke/dsp';
 import type { Timeline, TrackEvent } from '../core/timeline.js';
-import type { Roster } from '../identification/roster.js';
+import type { Roster } from './frame-method.js';
 import type { Decider } from './decider.js';
 import { LiveDecider, liveStepSeconds } from './live.js';
 import { LookAheadDecider } from './look-ahead.js';

@@ -8,7 +8,7 @@ import {
 } from '@whospoke/pipeline';
 import { type HcGmmModel } from '@whospoke/pipeline/training';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { speechOf } from '../../src/methods/frames.js';
+import { enrollmentStatistics, speechOf } from '../../src/methods/speech.js';
 import { audioOf, clip, joined, take, VOICES } from '../recognizer/voices.js';
 
 const sine = (hertz: number, time: number) => Math.sin(2 * Math.PI * hertz * time);
@@ -77,26 +77,21 @@ describe.each<[MethodName, MethodSettings]>([
     expect(quiet.scores[0].score).toBeCloseTo(loud.scores[0].score, 1);
   });
 
-  it('tallies pieces as it does the whole, and gives evidence for the speaker alone', async () => {
-    const { method, scorer, names } = await recognizer.roster();
-    const listener = method.listen();
+  it('scores pooled pieces as it does the whole, and its frames favour the speaker alone', async () => {
+    const { method, scorer, names } = await recognizer.candidates();
+    const stage = method.frontEnd.open();
     const speech = stackRows(
-      [listener.push((await clip('slt')).samples), listener.finish()].map(speechOf),
+      [stage.push((await clip('slt')).samples), stage.finish()].map(speechOf),
     );
     const [whole, pieces] = [speech.rows, 3].map((size) => {
-      const tally = scorer.tally();
-      for (let start = 0; start < speech.rows; start += size) {
-        tally.add(sliceRows(speech, start, start + size));
-      }
-      return tally.scores();
+      const parts = Array.from({ length: Math.ceil(speech.rows / size) }, (_, i) =>
+        method.extractor.statistics(sliceRows(speech, i * size, (i + 1) * size), 'test'),
+      );
+      return scorer.score(method.extractor.pool(parts));
     });
-    expect([...pieces.scores]).toEqual([...whole.scores].map((value) => expect.closeTo(value, 4)));
-    expect([...pieces.logRatios]).toEqual(
-      [...whole.logRatios].map((value) => expect.closeTo(value, 3)),
-    );
-    const evidence = scorer.evidence(speech);
-    expect(names.filter((_, i) => evidence[i] > 0)).toEqual(['slt']);
-    expect([...scorer.tally().scores().logRatios].map(Math.abs)).toEqual([0, 0, 0]);
+    expect([pieces.scores, pieces.llrs]).toEqual([whole.scores, whole.llrs]);
+    const likelihoods = scorer.frameLogLikelihoods(speech);
+    expect(names.filter((_, i) => likelihoods[i] > 0)).toEqual(['slt']);
   });
 });
 
@@ -114,8 +109,13 @@ it.each<MethodName>(['gmm', 'hc-gmm', 'markov'])(
 
 it("an hc-gmm model shows its size and why: the least BIC, or the paper's greatest index", async () => {
   const { samples } = await take('awb');
-  const train = async (criterion: 'bic' | 'paper') =>
-    (await loadMethod('hc-gmm', { criterion })).train([samples], undefined) as HcGmmModel;
+  const train = async (criterion: 'bic' | 'paper') => {
+    const method = await loadMethod('hc-gmm', { criterion });
+    return method.backEnd.enroll(
+      await enrollmentStatistics(method, [samples]),
+      undefined,
+    ) as HcGmmModel;
+  };
   const bic = await train('bic');
   expect(bic.trace).toHaveLength(32);
   expect(bic.gmm.weights).toHaveLength(bic.clusters);
@@ -145,7 +145,7 @@ it.each<[MethodName, object, string]>([
   });
 });
 
-it('training on digital silence is refused', async () => {
+it('digital silence has no statistics to enrol', async () => {
   const method = await loadMethod('gmm');
-  expect(() => method.train([new Float32Array(WORKING_RATE)], undefined)).toThrow('no speech');
+  expect(await enrollmentStatistics(method, [new Float32Array(WORKING_RATE)])).toEqual([]);
 });

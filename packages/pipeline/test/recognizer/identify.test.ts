@@ -2,7 +2,6 @@ import {
   METHOD_NAMES,
   MemoryStore,
   Recognizer,
-  WORKING_RATE,
   WhospokeError,
   encodeWav,
 } from '@whospoke/pipeline';
@@ -58,6 +57,7 @@ describe('identify', () => {
         confidence: 0,
         speechSeconds: 0,
         scores: [],
+        method: 'ubm',
       });
     }
   });
@@ -95,11 +95,12 @@ describe('identify', () => {
     const { method } = await watchedMethod();
     const store = new MemoryStore();
     await new Recognizer({ store, method }).enroll('awb', part(await take('awb'), 0, 8));
-    const train: typeof method.train = (recordings, shared) => {
-      if (recordings[0].length > 10 * WORKING_RATE) return method.train(recordings, shared);
+    const enroll = (recordings, shared) => {
+      if (recordings[0].length > 2) return method.backEnd.enroll(recordings, shared);
       throw new WhospokeError('too-little-speech', 'No voice.');
     };
-    const strict = new Recognizer({ store, method: { ...method, key: 'strict', train } });
+    const backEnd = { ...method.backEnd, enroll };
+    const strict = new Recognizer({ store, method: { ...method, key: 'strict', backEnd } });
     await strict.enroll('slt', await take('slt'));
     expect((await strict.identify(await clip('slt'))).scores).toMatchObject([{ speaker: 'slt' }]);
     await expect(strict.verify('awb', await clip('awb'))).rejects.toMatchObject({
@@ -167,16 +168,11 @@ it('tracks the enrolled voices, from a file and live', async () => {
 describe('confidence', () => {
   it('follows Bayes’ rule, with a prior of 1 per candidate and 1 + n/2 for a stranger', () => {
     fc.assert(
-      fc.property(
-        fc.float32Array({ min: -30, max: 30, noNaN: true, minLength: 1 }),
-        (logRatios) => {
-          const joint = Array.from(logRatios, Math.exp);
-          const total = joint.reduce((sum, value) => sum + value, 1 + logRatios.length / 2);
-          confidences(logRatios).forEach((value, i) =>
-            expect(value).toBeCloseTo(joint[i] / total, 5),
-          );
-        },
-      ),
+      fc.property(fc.float32Array({ min: -30, max: 30, noNaN: true, minLength: 1 }), (llrs) => {
+        const joint = Array.from(llrs, Math.exp);
+        const total = joint.reduce((sum, value) => sum + value, 1 + llrs.length / 2);
+        confidences(llrs).forEach((value, i) => expect(value).toBeCloseTo(joint[i] / total, 5));
+      }),
       { seed: 1 },
     );
   });

@@ -39,13 +39,14 @@ export function joined(...parts: Audio[]) {
 export async function watchedMethod(components = 4) {
   const real = await loadMethod('gmm', { components });
   const counts = { trained: 0, scored: 0 };
+  const { enroll, scorer } = real.backEnd;
   const method: Method = {
-    name: real.name,
-    key: real.key,
-    frameSeconds: real.frameSeconds,
-    listen: () => real.listen(),
-    train: (recordings, shared) => (counts.trained++, real.train(recordings, shared)),
-    scorer: (models, shared) => ((counts.scored += models.length), real.scorer(models, shared)),
+    ...real,
+    backEnd: {
+      ...real.backEnd,
+      enroll: (recordings, shared) => (counts.trained++, enroll(recordings, shared)),
+      scorer: (models, shared) => ((counts.scored += models.length), scorer(models, shared)),
+    },
   };
   return { method, counts };
 }

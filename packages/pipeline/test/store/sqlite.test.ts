@@ -130,7 +130,9 @@ describe('the file', () => {
         const path = freshPath();
         writeFileSync(path, bytes.with(4096 * page + at, value));
         await openStore(path)
-          .then((store) => new Recognizer({ store, method }).roster().finally(() => store.close()))
+          .then((store) =>
+            new Recognizer({ store, method }).candidates().finally(() => store.close()),
+          )
           .then(
             ({ names }) => expect(names.length).toBeGreaterThan(0),
             (error) => expect(error).toBeInstanceOf(WhospokeError),
@@ -148,7 +150,7 @@ describe('erasure', () => {
     for (const voice of VOICES) {
       await recognizer.enroll(`name-${voice}`, await take(voice), { label: `label-${voice}` });
     }
-    await new Recognizer({ store: recognizer.store, ...MARKOV }).roster();
+    await new Recognizer({ store: recognizer.store, ...MARKOV }).candidates();
     const rows = new Database(path)
       .prepare(
         `select pcm as data from whospoke_recordings where label = 'label-rms' union all

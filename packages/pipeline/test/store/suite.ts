@@ -130,9 +130,9 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
     it('shows one user’s changes to another, who trains nothing', async () => {
       const { store, recognizer, counts, connect } = await setUp(['awb']);
       const other = await connect();
-      const candidates = async () => (await other.recognizer.roster()).names;
+      const candidates = async () => (await other.recognizer.candidates()).names;
       expect(await candidates()).toEqual(['awb']);
-      expect(await other.recognizer.roster()).toBe(await other.recognizer.roster());
+      expect(await other.recognizer.candidates()).toBe(await other.recognizer.candidates());
       await recognizer.enroll('slt', await take('slt'));
       expect(await candidates()).toEqual(['awb', 'slt']);
       await store.remove('awb');
@@ -153,7 +153,7 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
     it('leaves no trace of a removed voice in a model that all share', async () => {
       const { store } = await setUp(VOICES);
       const markov = new Recognizer({ store, ...MARKOV });
-      await markov.roster();
+      await markov.candidates();
       await store.remove('rms');
       const without = new Recognizer({ store: (await setUp(['slt', 'awb'])).store, ...MARKOV });
       const expected = await without.identify(await clip('slt'));

@@ -175,7 +175,7 @@ describe('tracking', () => {
 
 it("changes speaker only between the paper's blocks of 81 frames, for markov", async () => {
   const recognizer = await enrolled('markov');
-  const block = 81 * (await recognizer.roster()).method.frameSeconds;
+  const block = 81 * (await recognizer.method()).frontEnd.frameSeconds;
   const { turns } = await recognizer.track(talk, { closedSet: true });
   const changes = turns.slice(1).map((turn, i) => [turns[i].end, turn.start]);
   expect(changes.length).toBeGreaterThanOrEqual(3);

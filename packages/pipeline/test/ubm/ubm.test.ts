@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Random } from '@whospoke/models';
 import { Recognizer, WORKING_RATE, loadAudio, loadMethod } from '@whospoke/pipeline';
-import { encodeBackground, speechOf } from '@whospoke/pipeline/training';
+import { encodeBackground, statisticsOf } from '@whospoke/pipeline/training';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { VOICES, audioOf, clip, joined, part, silence, take } from '../recognizer/voices.js';
@@ -37,7 +37,7 @@ describe('the default method', () => {
   it('gives the same frames however the audio is cut', async () => {
     const { samples } = part(await clip('slt'), 0, 1.5);
     const framesOf = (cuts) => {
-      const listener = method.listen();
+      const listener = method.frontEnd.open();
       const pushed = [0, ...cuts].map((start, i) =>
         listener.push(samples.subarray(start, cuts[i])),
       );
@@ -115,17 +115,15 @@ describe('the default method', () => {
     expect((await everyone.identify(audio)).scores[0]).toEqual(alone.scores[0]);
   });
 
-  it('says what its log ratios would be among fewer candidates', async () => {
+  it('says what its LLRs would be among fewer candidates', async () => {
     const { samples } = await clip('rms');
-    const scoresAmong = async (speakers) => {
-      const tally = (await everyone.roster(speakers)).scorer.tally();
-      tally.add(speechOf(method.listen().push(samples)));
-      return tally.scores();
-    };
+    const { statistics } = await statisticsOf(method, [samples], 'test');
+    const scoresAmong = async (speakers) =>
+      (await everyone.candidates(speakers)).scorer.score(statistics);
     const all = await scoresAmong(VOICES);
-    expect(all.logRatiosAmong([1])).toEqual((await scoresAmong(['rms'])).logRatios);
-    expect(all.logRatiosAmong([0, 2])).toEqual((await scoresAmong(['awb', 'slt'])).logRatios);
-    expect(all.logRatiosAmong([1])[0]).not.toBe(all.logRatios[1]);
+    expect(all.llrsAmong([1])).toEqual((await scoresAmong(['rms'])).llrs);
+    expect(all.llrsAmong([0, 2])).toEqual((await scoresAmong(['awb', 'slt'])).llrs);
+    expect(all.llrsAmong([1])[0]).not.toBe(all.llrs[1]);
   });
 
   it('verifies with the help of the others in the store', async () => {

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { loadMethod, type MethodName, type MethodSettings } from '@whospoke/pipeline';
+import { enrollmentStatistics } from '@whospoke/pipeline/training';
 import { LENGTHS, type Material } from './material.js';
 import { warmMs } from './stopwatch.js';
 import type { Cell, Table } from './table.js';
@@ -18,8 +19,11 @@ export async function measureTrainers({ speech }: Material): Promise<Table[]> {
     const method = await loadMethod(name, settings);
     const row: Cell[] = [label];
     for (const recordings of LENGTHS.map((seconds) => [speech(seconds)])) {
-      const train = async (): Promise<unknown> =>
-        method.train(recordings, await method.trainShared?.(Readable.from([recordings])));
+      const train = async (): Promise<unknown> => {
+        const statistics = await enrollmentStatistics(method, recordings);
+        const shared = await method.backEnd.trainShared(Readable.from([statistics]));
+        return method.backEnd.enroll(statistics, shared);
+      };
       row.push(await warmMs(train));
     }
     rows.push(row);

@@ -1,8 +1,12 @@
-import { trainHcGmm, type Criterion, type Gmm, type TraceStep } from '@whospoke/models';
+import { trainHcGmm, type Criterion, type TraceStep } from '@whospoke/models';
 import { checkChoice } from '../../core/checks.js';
 import type { Method } from '../method.js';
-import type { PaperModel } from '../paper/method.js';
-import { mixtureMethod, type MixtureSettings } from '../paper/mixture-method.js';
+import {
+  mixtureMethod,
+  type Frames,
+  type MixtureSettings,
+  type PaperModel,
+} from '../paper/method.js';
 
 export interface HcGmmSettings extends MixtureSettings {
   /** How each speaker's size is chosen: `bic`, the default, or the `paper`'s index. */
@@ -10,7 +14,6 @@ export interface HcGmmSettings extends MixtureSettings {
 }
 
 export interface HcGmmModel extends PaperModel {
-  readonly gmm: Gmm;
   /** The size that the criterion chose. */
   readonly clusters: number;
   /** Every size that it considered. */
@@ -22,7 +25,7 @@ export function hcGmmMethod({
   components = 32,
   covariance = 'diagonal',
   criterion = 'bic',
-}: HcGmmSettings = {}): Promise<Method<HcGmmModel>> {
+}: HcGmmSettings = {}): Promise<Method<Frames, HcGmmModel>> {
   checkChoice('The criterion', criterion, ['bic', 'paper']);
   const settings = { components, covariance, criterion };
   return mixtureMethod('hc-gmm', settings, (speech, options) => {

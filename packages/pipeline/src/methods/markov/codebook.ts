@@ -1,4 +1,3 @@
-import { MARKOV_FEATURES } from '@whospoke/dsp';
 import {
   columnMoments,
   Quantizer,
@@ -11,8 +10,7 @@ import {
   type MarkovChain,
   type Matrix,
 } from '@whospoke/models';
-import type { Recordings } from '../method.js';
-import { speechIn } from '../paper/features.js';
+import type { Frames } from '../paper/method.js';
 import { strangersSpeech } from './strangers.js';
 
 export interface Codebook {
@@ -41,13 +39,13 @@ const SCALING_POWER = 1 / 3;
 const SMOOTHING = 128;
 
 export async function trainShared(
-  speakers: AsyncIterable<Recordings>,
+  speakers: AsyncIterable<readonly Frames[]>,
   size: number,
 ): Promise<MarkovShared> {
   const strangers = strangersSpeech(STRANGER_FRAMES, new Random(0));
   const parts = [strangers];
   for await (const recordings of speakers) {
-    parts.push(excerpts(speechIn(recordings, MARKOV_FEATURES)));
+    parts.push(excerpts(stackRows(recordings.flat())));
   }
   const everyone = stackRows(parts);
   const scales = columnMoments(strangers).variance.map((variance) => variance ** -SCALING_POWER);

@@ -1,8 +1,8 @@
 import type { Compensation, QuantizedVector, UniversalModel } from '@whospoke/models';
 import { fromBytes, toBytes } from '../../core/cbor.js';
 import { WhospokeError } from '../../core/errors.js';
-import type { Bandwidth } from './bands.js';
-import type { Calibration } from './calibration.js';
+import type { Calibration } from '../calibration.js';
+import type { Band } from '../method.js';
 import type { VoiceModel } from './voice-gate.js';
 
 /** One way of looking at the spectrum. Views of different detail make different mistakes. */
@@ -20,12 +20,23 @@ export interface Population {
   readonly cohort: readonly QuantizedVector[];
 }
 
+/** Learnt on speakers whom the rest of the background had not heard. */
+export interface Calibrations {
+  /** Over `cosineInputs`. */
+  readonly clip: Calibration;
+  /**
+   * Per frame of a window of 0.1 s, over its cosine alone: any offset per candidate adds up over a
+   * turn, and outweighs the voice.
+   */
+  readonly glimpse: Calibration;
+}
+
 export interface Background {
   /** Differs for every background, so that models adapted from another are rebuilt. */
   readonly id: string;
   readonly voice: VoiceModel;
-  readonly populations: Readonly<Record<Bandwidth, Population>>;
-  readonly calibrations: Readonly<Record<Bandwidth, Calibration>>;
+  readonly populations: Readonly<Record<Band, Population>>;
+  readonly calibrations: Readonly<Record<Band, Calibrations>>;
 }
 
 const FORMAT = 'whospoke-background';

@@ -1,4 +1,5 @@
 import { WORKING_RATE, hopSeconds, melCenters, type Matrix, type MelSettings } from '@whospoke/dsp';
+import type { Band } from '../method.js';
 
 /** The spectrum that everything in this method is read from. */
 export const SPECTRUM: MelSettings = {
@@ -18,9 +19,6 @@ export const EMPHASIS = Float32Array.from(
   (hz) => 1 + 0.97 ** 2 - 2 * 0.97 * Math.cos((2 * Math.PI * hz) / WORKING_RATE),
 );
 
-/** Speech that holds the whole spectrum, or only what a telephone passes. */
-export type Bandwidth = 'wide' | 'narrow';
-
 /** Bands from `start` up to `end`. */
 export interface BandRange {
   readonly start: number;
@@ -32,7 +30,7 @@ function bandsBetween(lowHz: number, highHz: number): BandRange {
   return { start: countBelow(lowHz), end: countBelow(highHz) };
 }
 
-export const BANDS: Readonly<Record<Bandwidth, BandRange>> = {
+export const BANDS: Readonly<Record<Band, BandRange>> = {
   wide: bandsBetween(0, Infinity),
   narrow: bandsBetween(250, 3500),
 };
@@ -45,21 +43,12 @@ const TREBLE = bandsBetween(6400, 7100);
 /** Treble weaker than this, beside the telephone band, is only rounding and leakage. */
 const LEAST_TREBLE = 0.4;
 
-/** Measures the bandwidth of speech features, whatever rate their file claimed. */
-export class BandwidthMeter {
-  private treble = 0;
-  private middle = 0;
-
-  add(speech: Matrix): this {
-    this.treble += sumOfMeans(speech, TREBLE);
-    this.middle += sumOfMeans(speech, BANDS.narrow);
-    return this;
-  }
-
-  get bandwidth(): Bandwidth {
-    return this.treble > LEAST_TREBLE * this.middle ? 'wide' : 'narrow';
-  }
+/** What the band of some speech is measured by, whatever rate its file claimed. It adds up. */
+export function spareTreble(speech: Matrix): number {
+  return sumOfMeans(speech, TREBLE) - LEAST_TREBLE * sumOfMeans(speech, BANDS.narrow);
 }
+
+export const bandOf = (spareTreble: number): Band => (spareTreble > 0 ? 'wide' : 'narrow');
 
 function sumOfMeans({ columns, data }: Matrix, { start, end }: BandRange): number {
   let sum = 0;

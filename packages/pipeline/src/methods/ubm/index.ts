@@ -1,65 +1,120 @@
-import { WhospokeError } from '../../core/errors.js';
-import { speechPieces } from '../frames.js';
-import type { Method } from '../method.js';
+import { llrOf } from '../calibration.js';
+import {
+  CosineScorer,
+  pairLlr,
+  voiceprintsOf,
+  type CosineScoring,
+  type Voiceprint,
+  type Voiceprints,
+} from '../cosine-scorer.js';
+import {
+  INDEPENDENT_MODELS,
+  type Band,
+  type EmbeddingMethod,
+  type FrameScorer,
+  type FrontEnd,
+} from '../method.js';
+import { vadSegmenter } from '../speech.js';
 import { decodeBackground, shippedBackground } from './background.js';
-import { BandwidthMeter, FRAME_SECONDS, type Bandwidth } from './bands.js';
+import { FRAME_SECONDS, bandOf, spareTreble } from './bands.js';
 import { cepstraOf } from './cepstra.js';
-import { frontEnd } from './front-end.js';
-import { startHearings } from './hearing.js';
-import { UbmScorer, type UbmModel } from './scorer.js';
+import { frontEnd as openFrontEnd } from './front-end.js';
+import { UbmExtractor, type UbmStatistics } from './statistics.js';
+import { SupervectorExtractor, type Supervector } from './supervector.js';
 import { VoiceDetector } from './voice-gate.js';
-import { Voiceprinter, type Voiceprint } from './voiceprint.js';
+import { logVoiceProbability } from './voice-meter.js';
 
 export interface UbmSettings {
   /** The bytes of a background model of your own, in place of the shipped one. */
   readonly background?: Uint8Array;
 }
 
-/** A wide voiceprint from less than this share of a person's speech loses to the narrow one. */
-const LEAST_WIDE_SHARE = 0.25;
+/** Puts scores in a range that reads well: strangers near −10, and the right person above 0. */
+export const SCORE_SCALE = 100;
+const SEGMENT_SECONDS = 4;
 
 /** Speakers adapted from a universal background model. */
-export async function ubmMethod(settings: UbmSettings = {}): Promise<Method<UbmModel>> {
+export async function ubmMethod(
+  settings: UbmSettings = {},
+): Promise<EmbeddingMethod<UbmStatistics, Voiceprints>> {
   const background = decodeBackground(settings.background ?? (await shippedBackground()));
+  const { id, populations, calibrations } = background;
   const voices = new VoiceDetector(background.voice);
-  const printers: Partial<Record<Bandwidth, Voiceprinter>> = {};
-  const printer = (bandwidth: Bandwidth): Voiceprinter =>
-    (printers[bandwidth] ??= new Voiceprinter(background.populations[bandwidth]));
+  const frontEnd: FrontEnd = {
+    frameSeconds: FRAME_SECONDS,
+    open: () => openFrontEnd(voices),
+    cepstra: cepstraOf,
+  };
+  const prepared: Partial<Record<Band, SupervectorExtractor>> = {};
+  const at = (band: Band): SupervectorExtractor =>
+    (prepared[band] ??= new SupervectorExtractor(populations[band]));
+  const extractor = new UbmExtractor(at, voices);
+  const { wide, narrow } = calibrations;
+  const scoring: CosineScoring = {
+    scale: SCORE_SCALE,
+    calibrations: { wide: wide.clip, narrow: narrow.clip },
+  };
+
+  const supervectorOf = (band: Band, speech: readonly UbmStatistics[]): Supervector => {
+    const parts = speech.flatMap((each) => each.parts);
+    return at(band).supervector(extractor.at(band, parts));
+  };
+  const voiceprintOf = (band: Band, recordings: readonly UbmStatistics[]): Voiceprint =>
+    at(band).voiceprint(supervectorOf(band, recordings));
+
+  function enroll(recordings: readonly UbmStatistics[]): Voiceprints {
+    const wideband = recordings.filter((each) => bandOf(each.spareTreble) === 'wide');
+    const wide = wideband.length > 0 ? voiceprintOf('wide', wideband) : undefined;
+    return voiceprintsOf(voiceprintOf('narrow', recordings), wide);
+  }
+
+  function scorer(models: readonly Voiceprints[]): FrameScorer<UbmStatistics> {
+    const cosines = new CosineScorer(models, scoring);
+    return {
+      score: (test) =>
+        cosines.compare(
+          bandOf(test.spareTreble),
+          (band) => supervectorOf(band, [test]),
+          logVoiceProbability(test.voiceTotal, test.frames),
+        ),
+      frameLogLikelihoods(frames) {
+        const totals = new Float32Array(models.length);
+        for (const { band, set, places } of cosines.groupsFor(bandOf(spareTreble(frames)))) {
+          set.cosines(at(band).windowParts(frames)).forEach((cosine, i) => {
+            totals[places[i]] = frames.rows * llrOf(calibrations[band].glimpse, [cosine]);
+          });
+        }
+        return totals;
+      },
+    };
+  }
 
   return {
     name: 'ubm',
-    key: `ubm/1/${background.id}`,
-    frameSeconds: FRAME_SECONDS,
-    listen: () => frontEnd(voices),
-    train(recordings) {
-      const hearings = startHearings(printer);
-      for (const samples of recordings) {
-        const pieces = speechPieces(samples, frontEnd(voices));
-        const { bandwidth } = pieces.reduce(
-          (meter, piece) => meter.add(piece),
-          new BandwidthMeter(),
-        );
-        for (const piece of pieces) {
-          hearings.narrow.add(piece);
-          if (bandwidth === 'wide') hearings.wide.add(piece);
-        }
-      }
-      const [wide, narrow] = (['wide', 'narrow'] as const).map(
-        (bandwidth): Voiceprint | undefined => {
-          const sample = hearings[bandwidth].sample();
-          return sample && printer(bandwidth).voiceprint(sample);
-        },
-      );
-      if (!narrow) throw new WhospokeError('too-little-speech', 'The recordings hold no voice.');
-      return wide && wide.seconds >= LEAST_WIDE_SHARE * narrow.seconds
-        ? { wide, narrow }
-        : { narrow };
-    },
-    scorer: (models) => new UbmScorer(models, printer, background.calibrations, voices),
-    cepstra: cepstraOf,
-    embedder(opening) {
-      const chosen = printer(new BandwidthMeter().add(opening).bandwidth);
-      return (speech) => chosen.embedding(chosen.sample(chosen.statistics(speech)));
+    key: `ubm/2/${id}`,
+    frontEnd,
+    segmenter: vadSegmenter(frontEnd, SEGMENT_SECONDS),
+    extractor,
+    backEnd: { ...INDEPENDENT_MODELS, enroll, statisticsOf: () => undefined, scorer },
+    // The two bands' supervectors have nothing in common, and all speech has the narrow one.
+    space: {
+      id: `ubm-${id}`,
+      band: (speech) => bandOf(speech.spareTreble),
+      embed(speech, band = 'narrow') {
+        const supervector = supervectorOf(band, [speech]);
+        const { seconds, cohortMean } = supervector;
+        return { vector: at(band).embedding(supervector), seconds, band, cohortMean };
+      },
+      embedModel({ narrow: print }) {
+        const { seconds, cohortMean } = print;
+        return {
+          vector: at('narrow').embeddingOfPrint(print),
+          seconds,
+          band: 'narrow',
+          cohortMean,
+        };
+      },
+      llr: pairLlr(scoring),
     },
   };
 }

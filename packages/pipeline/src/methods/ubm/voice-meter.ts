@@ -5,25 +5,15 @@ import { JUDGED_EVERY, type VoiceDetector } from './voice-gate.js';
 const EVEN_RATIO = 0.8;
 const STEEPNESS = 3;
 
-/** The gate lets the start of any sound through. This judges what got through, as a whole. */
-export class VoiceMeter {
-  private frames = 0;
-  private total = 0;
+/** The gate lets the start of any sound through. This judges what got through, and adds up. */
+export function voiceTotal(detector: VoiceDetector, speech: Matrix): number {
+  const length = Math.ceil(speech.rows / JUDGED_EVERY);
+  const metered = Array.from({ length }, (_, i) => i * JUDGED_EVERY);
+  const ratios = detector.ratios(selectRows(speech, metered));
+  return (ratios.reduce((sum, ratio) => sum + ratio, 0) * speech.rows) / length;
+}
 
-  constructor(private readonly detector: VoiceDetector) {}
-
-  add(speech: Matrix): void {
-    const metered: number[] = [];
-    for (let row = 0; row < speech.rows; row++) {
-      if (this.frames++ % JUDGED_EVERY === 0) metered.push(row);
-    }
-    for (const ratio of this.detector.ratios(selectRows(speech, metered))) this.total += ratio;
-  }
-
-  /** The log of the probability that this is a voice at all. */
-  get logProbability(): number {
-    if (this.frames === 0) return 0;
-    const mean = this.total / Math.ceil(this.frames / JUDGED_EVERY);
-    return -Math.log1p(Math.exp(STEEPNESS * (EVEN_RATIO - mean)));
-  }
+/** The log of the probability that so many frames with this total are a voice at all. */
+export function logVoiceProbability(total: number, frames: number): number {
+  return -Math.log1p(Math.exp(STEEPNESS * (EVEN_RATIO - total / frames)));
 }

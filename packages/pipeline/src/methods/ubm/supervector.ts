@@ -2,41 +2,30 @@ import {
   Adapter,
   Compensator,
   QuantizedRows,
-  mergeStatistics,
+  normalize,
   quantize,
   scale,
   type GmmStatistics,
   type Matrix,
   type Probe,
-  type QuantizedVector,
 } from '@whospoke/models';
+import type { TestVector, Voiceprint } from '../cosine-scorer.js';
 import type { Population, View } from './background.js';
 import { FRAME_SECONDS } from './bands.js';
 
-/** Per view, what some speech says about its Gaussians. */
-export type Statistics = readonly GmmStatistics[];
+/** Per view, the Baum-Welch statistics of some speech. */
+export type ViewStatistics = readonly GmmStatistics[];
 
-/** Some speech, ready to be compared at one bandwidth. */
-export interface Sample {
+/** Some speech, ready to be compared at one band. */
+export interface Supervector extends TestVector {
   readonly probes: readonly Probe[];
-  readonly seconds: number;
-  /** How alike its nearest background speakers are. A common voice resembles many people. */
-  readonly commonness: number;
 }
 
-/** An enrolled voice at one bandwidth. Plain data. */
-export interface Voiceprint {
-  /** Per view. */
-  readonly templates: readonly QuantizedVector[];
-  readonly seconds: number;
-  readonly commonness: number;
-}
-
-/** How many of the cohort commonness is measured on. */
+/** How many of the cohort adaptive S-norm takes. */
 const NEAREST = 30;
 
-/** Turns speech into samples and voiceprints, at one bandwidth. */
-export class Voiceprinter {
+/** MAP adaptation and nuisance attribute projection (NAP), at one band. */
+export class SupervectorExtractor {
   private readonly views: readonly (View & { adapter: Adapter; compensator: Compensator })[];
   private readonly cohort: QuantizedRows;
 
@@ -49,28 +38,28 @@ export class Voiceprinter {
     this.cohort = new QuantizedRows(cohort);
   }
 
-  /** The statistics of `speech`, added to any `earlier` ones. */
-  statistics(speech: Matrix, earlier?: Statistics): Statistics {
-    return this.views.map(({ adapter }, view) => {
-      const statistics = adapter.statistics(speech);
-      return earlier ? mergeStatistics(earlier[view], statistics) : statistics;
-    });
+  statistics(frames: Matrix): ViewStatistics {
+    return this.views.map(({ adapter }) => adapter.statistics(frames));
   }
 
-  sample(statistics: Statistics): Sample {
+  supervector(statistics: ViewStatistics): Supervector {
     const probes = this.views.map(({ adapter, compensator }, view) =>
       compensator.probe(adapter.supervector(statistics[view])),
     );
-    const commonness = meanOfHighest(this.cohort.dot(this.summary(probes)), NEAREST);
-    return { probes, seconds: statistics[0].frames * FRAME_SECONDS, commonness };
+    return {
+      probes,
+      parts: probes.map(({ vector }) => vector),
+      seconds: statistics[0].frames * FRAME_SECONDS,
+      cohortMean: meanOfHighest(this.cohort.dot(this.summary(probes)), NEAREST),
+    };
   }
 
   /** A template times a probe is that view's share of the cosine. */
-  voiceprint({ probes, seconds, commonness }: Sample): Voiceprint {
+  voiceprint({ probes, seconds, cohortMean }: Supervector): Voiceprint {
     const templates = this.views.map(({ compensator, share }, view) =>
       quantize(scale(compensator.template(probes[view]), share)),
     );
-    return { templates, seconds, commonness };
+    return { templates, seconds, cohortMean };
   }
 
   /** A few hundred values, whose dot product with another summary follows the cosine. */
@@ -79,12 +68,20 @@ export class Voiceprinter {
   }
 
   /** A long unit vector, whose dot product with another embedding is the cosine. */
-  embedding({ probes }: Sample): Float32Array {
+  embedding({ probes }: Supervector): Float32Array {
     return this.joined(this.views.map(({ compensator }, view) => compensator.shrunk(probes[view])));
   }
 
+  /** The embedding of the speech that a voiceprint was made from. */
+  embeddingOfPrint({ templates }: Voiceprint): Float32Array {
+    const parts = this.views.map(({ compensator }, view) =>
+      normalize(compensator.fromTemplate(Float32Array.from(templates[view].values))),
+    );
+    return this.joined(parts);
+  }
+
   /** Per view, a stand-in for a probe's vector that is cheap enough for every tenth of a second. */
-  glimpse(speech: Matrix): Float32Array[] {
+  windowParts(speech: Matrix): Float32Array[] {
     return this.views.map(({ adapter, compensator }) =>
       compensator.roughProbe(adapter.supervector(adapter.statistics(speech))),
     );

@@ -1,0 +1,65 @@
+// From a score and its quality measures to a log-likelihood ratio (LLR), by logistic regression.
+import type { Quality } from './method.js';
+
+/** ln p(inputs | the candidate) / p(inputs | a stranger) = bias + weights · inputs. */
+export interface Calibration {
+  readonly bias: number;
+  readonly weights: readonly number[];
+}
+
+export function llrOf({ bias, weights }: Calibration, inputs: readonly number[]): number {
+  let sum = bias;
+  for (let i = 0; i < weights.length; i++) sum += inputs[i] * weights[i];
+  return sum;
+}
+
+/** The quality measures of one side of a trial. Each band has a calibration of its own. */
+export type Side = Omit<Quality, 'band'>;
+
+/** How a test scores against people other than the candidate. */
+export interface Cohort {
+  readonly size: number;
+  /** Of the better half of their scores. */
+  readonly mean: number;
+}
+
+/** More speech than the calibration has seen makes nothing surer. */
+const MOST_SECONDS = 30;
+/** A cohort of this size is half believed. */
+const HALF_COHORT = 2;
+
+const shortness = (seconds: number): number => 1 / Math.sqrt(1 + Math.min(seconds, MOST_SECONDS));
+
+/**
+ * What the LLR of a cosine score depends on. Scores grow with the length of both sides. They also
+ * grow for everyone who shares a language or a room, which the cohort of the other candidates gives
+ * away. With few of those, the background's cohort has to stand in for them.
+ */
+export function cosineInputs(score: number, test: Side, enrolled: Side, cohort: Cohort): number[] {
+  const noCohort = HALF_COHORT / (cohort.size + HALF_COHORT);
+  const shortTest = shortness(test.seconds);
+  const shortEnrollment = shortness(enrolled.seconds);
+  return [
+    score,
+    score * shortTest,
+    score * shortEnrollment,
+    score * noCohort,
+    shortTest,
+    shortEnrollment,
+    (1 - noCohort) * cohort.mean,
+    noCohort,
+    test.cohortMean,
+    enrolled.cohortMean,
+    noCohort * test.cohortMean,
+    noCohort * enrolled.cohortMean,
+  ];
+}
+
+/** From one of a test's scores to the cohort of all its others. */
+export function cohortsOf(scores: ArrayLike<number>): (score: number) => Cohort {
+  const count = scores.length >> 1;
+  const best = new Float32Array(scores).sort().subarray(-count - 1);
+  const total = best.reduce((sum, score) => sum + score, 0);
+  const size = scores.length - 1;
+  return (score) => ({ size, mean: count > 0 ? (total - Math.max(score, best[0])) / count : 0 });
+}

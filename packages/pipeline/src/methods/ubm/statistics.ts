@@ -1,0 +1,67 @@
+import { mergeStatistics, type Matrix } from '@whospoke/models';
+import type { Band, Extractor, Purpose } from '../method.js';
+import { spareTreble } from './bands.js';
+import type { SupervectorExtractor, ViewStatistics } from './supervector.js';
+import type { VoiceDetector } from './voice-gate.js';
+import { voiceTotal } from './voice-meter.js';
+
+/**
+ * Some speech, summed up at a band only when that band is asked for. Only the end of a clip tells
+ * which one is wanted, and the other then costs nothing.
+ */
+interface Part extends Partial<Record<Band, ViewStatistics>> {
+  /** Dropped once both bands are there. */
+  readonly frames?: Matrix;
+}
+
+export interface UbmStatistics {
+  readonly parts: readonly Part[];
+  readonly frames: number;
+  readonly spareTreble: number;
+  readonly voiceTotal: number;
+}
+
+/** Frames that may wait: more than most clips have, and little memory. */
+const MOST_WAITING = 2000;
+
+/** Gathers Baum-Welch statistics at both bands. */
+export class UbmExtractor implements Extractor<UbmStatistics> {
+  readonly enoughSeconds = 120;
+
+  constructor(
+    private readonly extractorAt: (band: Band) => SupervectorExtractor,
+    private readonly voices: VoiceDetector,
+  ) {}
+
+  statistics(frames: Matrix, purpose: Purpose): UbmStatistics {
+    return {
+      parts: [purpose === 'test' ? { frames } : this.summed([{ frames }])],
+      frames: frames.rows,
+      spareTreble: spareTreble(frames),
+      voiceTotal: voiceTotal(this.voices, frames),
+    };
+  }
+
+  pool(all: readonly UbmStatistics[]): UbmStatistics {
+    const parts = all.flatMap((each) => each.parts);
+    const total = (key: Exclude<keyof UbmStatistics, 'parts'>): number =>
+      all.reduce((sum, each) => sum + each[key], 0);
+    const mayWait = total('frames') <= MOST_WAITING;
+    return {
+      parts: mayWait ? parts : [this.summed(parts)],
+      frames: total('frames'),
+      spareTreble: total('spareTreble'),
+      voiceTotal: total('voiceTotal'),
+    };
+  }
+
+  at(band: Band, parts: readonly Part[]): ViewStatistics {
+    return parts
+      .map((part) => (part[band] ??= this.extractorAt(band).statistics(part.frames!)))
+      .reduce((sum, next) => sum.map((view, i) => mergeStatistics(view, next[i])));
+  }
+
+  private summed(parts: readonly Part[]): Part {
+    return { wide: this.at('wide', parts), narrow: this.at('narrow', parts) };
+  }
+}
