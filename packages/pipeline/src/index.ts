@@ -53,7 +53,10 @@ export { Recognizer } from './recognizer/recognizer.js';
 export { LIMITS, MIN_ENROLLMENT_SECONDS, WANTED_ENROLLMENT_SECONDS } from './store/limits.js';
 export { MemoryStore } from './store/memory-store.js';
 export { speakerName } from './store/names.js';
-export type { ImportReport, SpeakerDetails, SpeakerSummary, Store } from './store/store.js';
+export type { Damage } from './store/export.js';
+export type { ImportReport } from './store/import.js';
+export type { Enrollee } from './store/speakers.js';
+export type { ExportOptions, SpeakerDetails, SpeakerSummary, Store } from './store/store.js';
 export type { RecordingInfo } from './store/tables.js';
 export {
   DEFAULT_DELAY_SECONDS,

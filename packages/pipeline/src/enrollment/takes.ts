@@ -1,7 +1,7 @@
 import { AudioError } from '@whospoke/dsp';
 import { WhospokeError } from '../core/errors.js';
 import type { Method } from '../methods/method.js';
-import { fitsOnePerson } from '../store/changes.js';
+import { fitsOnePerson } from '../store/speakers.js';
 import { LIMITS } from '../store/limits.js';
 import { packSpeech, secondsOfPcm } from '../store/speech.js';
 import type { Recording } from '../store/tables.js';

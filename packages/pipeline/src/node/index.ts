@@ -1,6 +1,7 @@
 export { audioFile } from '@whospoke/dsp/node';
 export { openRecognizer, openStore, type RecognizerConfig, type StoreOptions } from './open.js';
 export { runBatch, type BatchConfig } from './batch.js';
+export { makeFolder } from './folders.js';
 export { collectGarbageLessOften } from './heap.js';
 export type { Job, JobAudio, JobResult, Outcome } from './jobs.js';
 export type { Runner } from './runner.js';

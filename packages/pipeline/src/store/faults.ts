@@ -24,7 +24,18 @@ export function storeNotFound(location: string): WhospokeError {
   );
 }
 
+export const REMEDY_FOR_DAMAGE =
+  'Restore the store from a backup, or rescue the rest with "speakers export --skip-damaged".';
+
 /** For rows that contradict each other, which the database itself does not notice. */
 export function storeDamaged(): WhospokeError {
-  return new WhospokeError('store-damaged', 'The store is damaged. Restore it from a backup.');
+  return new WhospokeError('store-damaged', `The store is damaged. ${REMEDY_FOR_DAMAGE}`);
+}
+
+/** The database was lost while it committed, so nobody can say whether it did. */
+export class UnconfirmedWrite extends WhospokeError {
+  constructor(cause: Error) {
+    const message = `${cause.message} The change may or may not have been made: check, or repeat it.`;
+    super('store-unavailable', message, { cause });
+  }
 }

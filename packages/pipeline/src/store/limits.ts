@@ -7,6 +7,8 @@ export const LIMITS = {
   /** Stored audio per person, the short pauses within it included. */
   speechSecondsPerSpeaker: 1800,
   recordingsPerSpeaker: 5000,
+  /** A saved conversation's transcript, waveform, turns or embeddings, each. */
+  partBytes: 64 * 2 ** 20,
 } as const;
 
 /** The least speech that a person can be enrolled from. */

@@ -21,7 +21,7 @@ const entry = {
 };
 
 /** Written from the layout in the manual, with checksums that hold whatever the header says. */
-function archive(fields: unknown, format = 1) {
+function archive(fields: unknown, format = 2) {
   const header = Buffer.from(JSON.stringify(fields));
   const start = [Buffer.from('whospoke voices\n'), uint32(format), uint32(header.length)];
   return Buffer.concat([...start, header, Buffer.from(digest(header)), pcm, uint32(0)]);
@@ -45,7 +45,7 @@ it('reads and writes the documented layout, a byte at a time', async () => {
 });
 
 it('refuses a newer format, and a file that is no export', async () => {
-  await expect(new MemoryStore().import(archive({}, 2))).rejects.toMatchObject({
+  await expect(new MemoryStore().import(archive({}, 3))).rejects.toMatchObject({
     code: 'newer-format',
   });
   await expect(new MemoryStore().import(Buffer.from('RIFF'))).rejects.toThrow(

@@ -1,15 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { inspect } from 'node:util';
 import { openRecognizer, openStore } from '@whospoke/pipeline/node';
 import { expect, it } from 'vitest';
 import { clip, take } from '../recognizer/voices.js';
 import { behindSwitch, dump, query, scratchDatabases } from './postgres.js';
 import { describeStore, exported } from './suite.js';
+import { describeVersion1 } from './version-1.js';
 
 const freshDatabase = scratchDatabases();
 
 describeStore('PostgreSQL', async () => {
   const url = await freshDatabase();
   return () => openStore(url, { create: true });
+});
+
+describeVersion1('PostgreSQL', async (statement = '') => {
+  const url = await freshDatabase();
+  const sample = gunzipSync(readFileSync(new URL('samples/version-1.sql.gz', import.meta.url)));
+  await query(url, `${sample}; ${statement}`);
+  return url;
+});
+
+it('keeps two stores in two schemas of one database apart', async () => {
+  const url = await freshDatabase();
+  await query(url, 'create schema other');
+  await withVoice(url);
+  const { store } = await withVoice(`${url}?options=-c%20search_path%3Dother`);
+  await store.remove('slt');
+  expect(await (await openStore(url)).list()).toHaveLength(1);
 });
 
 async function withVoice(db: string) {
@@ -28,14 +47,17 @@ it('creates nothing by reading', async () => {
 it('refuses a newer format', async () => {
   const url = await freshDatabase();
   await withVoice(url);
-  await query(url, 'update whospoke_store set format = 2');
+  await query(url, 'update whospoke_store set format = 3');
   await expect(openStore(url)).rejects.toMatchObject({ code: 'newer-format' });
 });
 
 it('keeps no row of a person who is removed', async () => {
   const url = await freshDatabase();
   await (await withVoice(url)).store.remove('slt');
-  expect(await dump(url)).toBe('(1,2)');
+  expect(await dump(url)).not.toMatch(/slt|\\x/);
+  const vacuumed = `select from pg_stat_user_tables
+    where relname = 'whospoke_recordings' and vacuum_count > 0`;
+  await expect.poll(() => query(url, vacuumed)).toHaveLength(1);
 });
 
 it('identifies over a read-only connection, though its models are stale', async () => {

@@ -5,6 +5,8 @@ import {
   existsSync,
   readFileSync,
   readdirSync,
+  renameSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
@@ -24,7 +26,8 @@ import {
   take,
   watchedMethod,
 } from '../recognizer/voices.js';
-import { MARKOV, describeStore } from './suite.js';
+import { MARKOV, describeStore, exported, names } from './suite.js';
+import { describeVersion1 } from './version-1.js';
 
 const freshPath = scratch();
 
@@ -33,11 +36,14 @@ describeStore('SQLite', async () => {
   return () => openStore(path, { create: true });
 });
 
-function sampleStore() {
+function sampleStore(statement = '') {
   const path = freshPath();
   copyFileSync(new URL('samples/version-1.db', import.meta.url), path);
+  new Database(path).exec(statement);
   return path;
 }
+
+describeVersion1('SQLite', async (statement) => sampleStore(statement));
 
 const best = async (db: string) => {
   const recognizer = await openRecognizer({ db });
@@ -46,10 +52,6 @@ const best = async (db: string) => {
 };
 
 describe('the file', () => {
-  it('opens at version 1', async () => {
-    expect(await best(sampleStore())).toBe('slt');
-  });
-
   it('is private to its owner', async () => {
     const path = `${freshPath('new')}/folder/voices.db`;
     await openStore(path, { create: true });
@@ -85,7 +87,7 @@ describe('the file', () => {
       'newer-format',
       (path: string) => {
         copyFileSync(sampleStore(), path);
-        new Database(path).exec('update whospoke_store set format = 2');
+        new Database(path).exec('update whospoke_store set format = 3');
       },
     ],
   ])('is left untouched when it is %s', async (_, code, make) => {
@@ -122,8 +124,7 @@ describe('the file', () => {
     const damage = fc.record({
       page: fc.nat(7),
       at: fc.oneof(fc.nat(120), fc.integer({ min: 3900, max: 4095 })),
-      // libsql itself aborts the process on stored text that is not UTF-8.
-      value: fc.nat(127),
+      value: fc.nat(255),
     });
     await fc.assert(
       fc.asyncProperty(damage, async ({ page, at, value }) => {
@@ -140,6 +141,134 @@ describe('the file', () => {
       }),
       { seed: 5, numRuns: 100 },
     );
+  });
+});
+
+describe('damage', () => {
+  function withFlippedSpeech() {
+    const path = sampleStore();
+    const bytes = readFileSync(path);
+    const query = 'select pcm from whospoke_recordings where speaker_id = 1';
+    const [{ pcm }] = new Database(path).prepare(query).all() as { pcm: ArrayBuffer }[];
+    bytes[bytes.indexOf(Buffer.from(pcm, 50_000, 32))] ^= 1;
+    writeFileSync(path, bytes);
+    return path;
+  }
+  const notUtf8 = `cast(x'61ff' as text)`;
+
+  it.each([
+    ['speech', withFlippedSpeech, /^Recording [0-9a-f]{16} \(1.opus\) of "awb" is damaged/],
+    [
+      'a label',
+      () => sampleStore(`update whospoke_recordings set label = ${notUtf8} where speaker_id = 1`),
+      /^Recording [0-9a-f]{16} of "awb"/,
+    ],
+    [
+      'a date',
+      () => sampleStore(`update whospoke_recordings set added_at = '2x' where speaker_id = 1`),
+      /of "awb"/,
+    ],
+    [
+      'a name',
+      () => sampleStore(`update whospoke_speakers set name = ${notUtf8} where id = 1`),
+      /name of one person/,
+    ],
+    [
+      'a lost row',
+      () => sampleStore('delete from whospoke_recordings where speaker_id = 1'),
+      /recordings of "awb"/,
+    ],
+  ])('to %s is named, stops an export, and spares the others', async (_, make, message) => {
+    const store = await openStore(make());
+    expect(await store.check()).toMatchObject([{ message: expect.stringMatching(message) }]);
+    await expect(store.export().next()).rejects.toMatchObject({ code: 'store-damaged' });
+    const rescued = new MemoryStore();
+    await rescued.import(store.export({ onDamage() {} }));
+    expect(await names(rescued)).toEqual(['slt']);
+  });
+
+  it('is not found in a sound store', async () => {
+    expect(await (await openStore(sampleStore())).check()).toEqual([]);
+  });
+
+  it.each([
+    'speakers set name',
+    'speakers set fingerprint',
+    'recordings set id',
+    'store set format',
+  ])('that leaves invalid UTF-8 in %s is store-damaged', async (target) => {
+    const path = sampleStore(`update whospoke_${target} = ${notUtf8} where rowid = 1`);
+    await expect(best(path)).rejects.toMatchObject({ code: 'store-damaged' });
+  });
+});
+
+describe('a file that is replaced', () => {
+  const renamed = (name: string) =>
+    sampleStore(`update whospoke_speakers set name = '${name}' where name = 'slt'`);
+
+  it.each([
+    ['mv', renameSync],
+    ['cp', copyFileSync],
+  ])('by %s is followed, though every count in it is the same', async (_, replace) => {
+    const { method } = await watchedMethod(1);
+    for (const isMigrated of [false, true]) {
+      const [path, backup] = [renamed('old'), renamed('new')];
+      for (const db of isMigrated ? [path, backup] : []) {
+        await (await openStore(db)).rename('awb', 'abe');
+      }
+      const recognizer = new Recognizer({ store: await openStore(path), method });
+      await new Recognizer({ store: await openStore(backup), method }).roster();
+      expect((await recognizer.roster()).names).toContain('old');
+      replace(backup, path);
+      expect((await recognizer.roster()).names).toContain('new');
+      await recognizer.store.rename('new', 'newer');
+      expect(await names(await openStore(path))).toContain('newer');
+    }
+  });
+
+  it.each([
+    ['deleted', (path: string) => rmSync(path)],
+    ['emptied', (path: string) => writeFileSync(path, '')],
+  ])('is unavailable while it is %s, and is not made again', async (_, lose) => {
+    const path = sampleStore();
+    const store = await openStore(path, { create: true });
+    const bytes = await exported(store);
+    lose(path);
+    for (const call of [() => store.revision(), () => store.list(), () => store.import(bytes)]) {
+      await expect(call()).rejects.toMatchObject({ code: 'store-unavailable' });
+    }
+    copyFileSync(renamed('new'), path);
+    expect(await names(store)).toEqual(['awb', 'new']);
+  });
+
+  it('in the middle of a write is left whole, and the write fails', async () => {
+    const [path, backup] = [sampleStore(), renamed('new')];
+    const [store, other] = [await openStore(path), await openStore(path)];
+    const [bytes, expected] = [await exported(store), readFileSync(backup)];
+    await store.remove('awb');
+    let seen;
+    async function* swapping() {
+      yield bytes.subarray(0, -4);
+      renameSync(backup, path);
+      seen = names(other);
+      yield bytes.subarray(-4);
+    }
+    await expect(store.import(swapping())).rejects.toMatchObject({ code: 'store-unavailable' });
+    expect(await seen).toEqual(['awb', 'new']);
+    expect(readFileSync(path).equals(expected)).toBe(true);
+  });
+
+  it('is not ruined by the write-ahead log of the file before', async () => {
+    const path = sampleStore();
+    const tool = new Database(path);
+    tool.exec(`pragma journal_mode = wal; delete from whospoke_recordings`);
+    const backup = renamed('new');
+    const expected = readFileSync(backup);
+    renameSync(backup, path);
+    await expect(openStore(path)).rejects.toThrow(/-wal is there/);
+    rmSync(`${path}-wal`);
+    expect(await names(await openStore(path))).toEqual(['awb', 'new']);
+    expect(readFileSync(path).equals(expected)).toBe(true);
   });
 });
 
@@ -256,6 +385,30 @@ describe('other processes', () => {
       expect(reported.length).toBeGreaterThan(0);
       await expectIntact(db, reported);
     }
+  });
+
+  it('migrate a store once between them, and leave it whole when killed at it', async () => {
+    const RENAME = `
+      import { openStore } from '@whospoke/pipeline/node';
+      const [db, name] = process.argv.slice(1);
+      const store = await openStore(db);
+      if (name === 'kill') await store.write(async () => process.kill(process.pid, 'SIGKILL'));
+      await store.rename(name, name + '2');`;
+    const db = sampleStore();
+    const run = (name: string) =>
+      once(
+        spawn(process.execPath, ['--input-type=module', '-e', RENAME, db, name], {
+          cwd: import.meta.dirname,
+        }),
+        'close',
+      );
+    expect(await run('kill')).toEqual([null, 'SIGKILL']);
+    await expectIntact(db, ['awb', 'slt']);
+    expect(await Promise.all([run('awb'), run('slt')])).toEqual([
+      [0, null],
+      [0, null],
+    ]);
+    await expectIntact(db, ['awb2', 'slt2']);
   });
 
   it('say so, and lose nobody, when the file cannot grow', async () => {

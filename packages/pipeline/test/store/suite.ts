@@ -5,7 +5,7 @@ import { VOICES, clip, collect, part, take, watchedMethod } from '../recognizer/
 export const MARKOV = { method: 'markov', settings: { codebookSize: 8 } } as const;
 
 export const exported = async (store: Store) => Buffer.concat(await collect(store.export()));
-const names = async (store: Store) => (await store.list()).map(({ speaker }) => speaker);
+export const names = async (store: Store) => (await store.list()).map(({ speaker }) => speaker);
 
 /** What every kind of store must do. `create` makes an empty one, and returns a way to open it. */
 export function describeStore(kind: string, create: () => Promise<() => Promise<Store>>) {
@@ -81,6 +81,8 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
         ' \u200b',
         'unknown',
         'Unknown',
+        'un\u200dknown\u200b',
+        '\u3164\u2800',
         '..',
         'a\nb',
         'a\u0000',
@@ -97,11 +99,53 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
         '007',
         '话者 👩‍🔬',
         '$1 ?',
+        'علی\u200cرضا',
+        'ශ්\u200dරී',
+        '葛\u{e0100}城',
       ]) {
         await store.rename('awb', name);
         expect(await names(store)).toEqual([name]);
         await store.rename(name, 'awb');
       }
+    });
+
+    it('takes names that differ only in what cannot be seen for one person', async () => {
+      const { store } = await setUp(['awb', 'slt']);
+      await store.rename('awb', '\ufeffAnn\u00a0\u200d Le\u00ade\u200e');
+      expect(await names(store)).toEqual(['Ann Lee', 'slt']);
+      await store.rename('Ann\u2060 Lee', 'علی\u200cرضا');
+      expect(await store.enrollee('علیرضا')).toMatchObject({ speaker: 'علی\u200cرضا' });
+      await expect(store.rename('slt', 'علیرضا')).rejects.toMatchObject({ code: 'speaker-exists' });
+    });
+
+    it('commits an enrolment to the person, whatever has become of the name', async () => {
+      const { store } = await setUp(['awb', 'slt']);
+      const [awb, slt] = [await store.enrollee('awb'), await store.enrollee('slt')];
+      const speech = await store.speech(slt);
+      await store.rename('awb', 'zed');
+      expect(await store.add(awb, speech)).toMatchObject({ speaker: 'zed' });
+      await store.remove('slt');
+      await store.add('slt', speech);
+      await expect(store.add(slt, speech)).rejects.toMatchObject({ code: 'speaker-not-found' });
+      expect(await names(store)).toEqual(['slt', 'zed']);
+    });
+
+    it('merges two people', async () => {
+      const { store, recognizer } = await setUp(['awb', 'slt']);
+      await store.merge('slt', 'awb');
+      expect(await store.list()).toMatchObject([{ speaker: 'awb', recordings: 2 }]);
+      expect((await recognizer.roster()).names).toEqual(['awb']);
+      await expect(store.merge('awb', 'awb')).rejects.toMatchObject({ code: 'invalid-argument' });
+    });
+
+    it('exports one moment, and holds up no writer, however slowly it is read', async () => {
+      const { store, connect } = await setUp(VOICES);
+      const other = (await connect()).store;
+      const [before, slow] = [await exported(store), store.export()];
+      const first = (await slow.next()).value;
+      await other.rename('slt', 'abe');
+      await other.remove('rms');
+      expect(Buffer.concat([first, ...(await collect(slow))]).equals(before)).toBe(true);
     });
 
     it('renames without retraining, and never onto someone else', async () => {

@@ -1,127 +1,112 @@
-import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
+import { statSync } from 'node:fs';
+import { chmod, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Kysely, SqliteAdapter, SqliteQueryCompiler, type DatabaseIntrospector } from 'kysely';
 import { WhospokeError, describeError } from '../../core/errors.js';
-import { storeNotFound } from '../../store/faults.js';
+import { REMEDY_FOR_DAMAGE, storeNotFound } from '../../store/faults.js';
 import type { Store } from '../../store/store.js';
-import { requirePeer } from '../peers.js';
-import type { Engine } from './engine.js';
-import { LibsqlDriver, SQLITE, sqliteCode } from './libsql-driver.js';
-import type { Database } from './schema.js';
-import { SqlStore } from './sql-store.js';
+import { makeFolder } from '../folders.js';
+import { SqlStore, execute, type Engine } from './sql-store.js';
+import type { Database } from './sql-table.js';
+import { PAGE_BYTES, SqliteFile, notAStore } from './sqlite-file.js';
 
-const PAGE_BYTES = 4096;
 const OWNER_ONLY = 0o600;
 
-// The journal stays SQLite's default, which is deleted at each commit. A write-ahead log would
-// keep erased speech, and cannot be read from a read-only folder.
-const PRAGMAS = [`page_size = ${PAGE_BYTES}`, 'secure_delete = on', 'temp_store = memory'];
-
 export async function openSqlite(path: string, create: boolean): Promise<Store> {
-  const Libsql = requireLibsql();
-  let database;
-  try {
-    prepareFile(path, create);
-    // Absolute, or libsql would take some names for URLs and ":memory:" for no file at all.
-    database = new Libsql(resolve(path));
-  } catch (cause) {
+  await prepareFile(path, create).catch((cause: unknown) => {
     if (cause instanceof WhospokeError) throw cause;
     const message = `Cannot open the store at ${path}: ${describeError(cause).message}`;
     throw new WhospokeError('store-unavailable', message, { cause });
-  }
-  const driver = new LibsqlDriver(database, PRAGMAS);
-  return SqlStore.open(sqliteEngine(path, driver), { mayBeBlank: true });
+  });
+  return SqlStore.open(sqliteEngine(new SqliteFile(path)), { mayBeBlank: true });
 }
 
-/** libsql finds its binary through a process report, which would look up every socket in DNS. */
-function requireLibsql(): typeof import('libsql') {
-  const report: { excludeNetwork?: boolean } = Object(process.report);
-  const { excludeNetwork } = report;
-  report.excludeNetwork = true;
-  try {
-    return requirePeer('libsql');
-  } finally {
-    report.excludeNetwork = excludeNetwork;
-  }
-}
-
-function prepareFile(path: string, create: boolean): void {
+async function prepareFile(path: string, create: boolean): Promise<void> {
   const found = statSync(path, { throwIfNoEntry: false });
   // SQLite would take a file of one byte for an empty one, and write over it.
   if (found && (!found.isFile() || found.size === 1)) throw notAStore(path);
   if (!create) {
     if (!found) throw storeNotFound(path);
   } else if (!found) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, '', { flag: 'a', mode: OWNER_ONLY });
+    await makeFolder(dirname(path));
+    await writeFile(path, '', { flag: 'a', mode: OWNER_ONLY });
   } else if (found.size === 0) {
-    chmodSync(path, OWNER_ONLY);
+    await chmod(path, OWNER_ONLY);
   }
 }
 
 /**
  * `secure_delete` zeroes what is deleted, but not the copies that are left behind when rows move
- * between pages. So a page of padding pushes speech, labels and models out to overflow pages,
- * which never move, and the small table of names is written afresh when it loses one.
+ * between pages. So a page of padding pushes all that is personal out to overflow pages, which
+ * never move, and the small table of names is written afresh when it loses one.
  */
-function sqliteEngine(path: string, driver: LibsqlDriver): Engine {
+function sqliteEngine(file: SqliteFile): Engine {
+  const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+  function text(selected: unknown): string {
+    try {
+      return utf8.decode(selected as Uint8Array);
+    } catch (cause) {
+      throw file.fault('store-damaged', `holds damaged text. ${REMEDY_FOR_DAMAGE}`, cause);
+    }
+  }
+
+  async function tableNames(db: Database): Promise<string[]> {
+    const query = `select cast(name as blob) as name from sqlite_schema where type <> 'index'`;
+    return (await execute<{ name: unknown }>(db, query)).map(({ name }) => text(name));
+  }
+
+  /** Of all that Kysely can ask, its migrator wants only the tables' names. */
+  const introspector = (db: Database): DatabaseIntrospector =>
+    ({
+      getTables: async () => (await tableNames(db)).map((name) => ({ name })),
+    }) as DatabaseIntrospector;
+
   return {
-    location: path,
+    location: file.path,
     db: new Kysely({
       dialect: {
-        createDriver: () => driver,
+        createDriver: () => file,
         createAdapter: () => new SqliteAdapter(),
         createQueryCompiler: () => new SqliteQueryCompiler(),
-        createIntrospector: (db) => new SqliteIntrospector(db),
+        createIntrospector: introspector,
       },
     }),
+    // libsql aborts the process on text that is not UTF-8, and damage can make text of any value.
+    select: (column, type) => `cast(${column} as ${type === 'number' ? 'real' : 'blob'})`,
+    text,
     columnTypes: { bytes: 'blob', padding: `padding blob default (zeroblob(${PAGE_BYTES})),` },
+    format2Statements: [],
+    schemaName: async () => undefined,
+    lastChange: () => file.changedAt,
+
     async hasSchema(db) {
-      const { rows } = await sql<{ name: string }>`select name from sqlite_schema`.execute(db);
-      if (rows.length === 0) return false;
-      if (rows.some(({ name }) => name === 'whospoke_store')) return true;
-      throw notAStore(path);
+      const [{ entries, ours }] = await execute<{ entries: number; ours: number }>(
+        db,
+        `select count(*) as entries, total(name = 'whospoke_store') as ours from sqlite_schema`,
+      );
+      if (entries > 0 && ours === 0) throw notAStore(file.path);
+      return ours > 0;
     },
-    // The transaction began with the lock.
-    async lock() {},
-    scrubNames: rewriteSpeakers,
-    explain: (error) => explain(error, path),
+
+    async begin(db, mode) {
+      // Two readers that both turned to writing would deadlock, so a writer takes the lock first.
+      await execute(db, mode === 'write' ? 'begin immediate' : 'begin');
+    },
+
+    async commit(db, erased) {
+      if (erased === 'names') await rewriteSpeakers(db);
+      file.checkInPlace();
+      await execute(db, 'commit');
+      file.checkInPlace();
+      file.leaveLog();
+    },
   };
 }
 
 async function rewriteSpeakers(db: Database): Promise<void> {
-  await sql`create temp table kept as select * from whospoke_speakers`.execute(db);
-  await sql`delete from whospoke_speakers`.execute(db);
-  await sql`insert into whospoke_speakers select * from kept`.execute(db);
-  await sql`drop table kept`.execute(db);
-}
-
-function notAStore(path: string): WhospokeError {
-  return new WhospokeError(
-    'store-damaged',
-    `${path} is not a whospoke store. It was left as it is.`,
-  );
-}
-
-function explain(cause: unknown, path: string): WhospokeError | undefined {
-  const { message } = describeError(cause);
-  const fault = (code: WhospokeError['code'], text: string): WhospokeError =>
-    new WhospokeError(code, `The store at ${path} ${text}`, { cause });
-  switch (sqliteCode(cause)) {
-    case undefined:
-      return undefined;
-    case SQLITE.notADatabase:
-      return notAStore(path);
-    case SQLITE.busy:
-      return fault('store-unavailable', 'stays locked by another process.');
-    case SQLITE.readOnly:
-    case SQLITE.cannotOpen:
-      return fault('store-read-only', 'cannot be written. Check its and its folder’s permissions.');
-    case SQLITE.full:
-      return fault('store-full', 'cannot grow: the disk is full. What it held is safe.');
-    case SQLITE.io:
-      return fault('store-unavailable', 'met a disk error. Is the disk or your quota full?');
-    default:
-      return fault('store-damaged', `is damaged (${message}). Restore it from a backup.`);
-  }
+  await execute(db, 'create temp table kept as select * from whospoke_speakers');
+  await execute(db, 'delete from whospoke_speakers');
+  await execute(db, 'insert into whospoke_speakers select * from kept');
+  await execute(db, 'drop table kept');
 }
