@@ -8,6 +8,7 @@ import { nothingLeft, type Failure } from './failure.js';
 import {
   diarizationError,
   totalError,
+  turnsBySpeaker,
   type DiarizationError,
   type Regions,
 } from './metrics/der.js';
@@ -44,8 +45,7 @@ export interface DiarizationEvaluation {
   readonly failures: readonly Failure[];
 }
 
-const countSpeakers = (turns: readonly Turn[]): number =>
-  new Set(turns.map(({ speaker }) => speaker)).size;
+const countSpeakers = (turns: readonly Turn[]): number => turnsBySpeaker(turns).length;
 
 function recordingsToScore(reference: Annotations, { uem, collar }: ScoringOptions): string[] {
   checkRange('The collar', collar, 0);

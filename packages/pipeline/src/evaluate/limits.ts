@@ -5,5 +5,5 @@ export const EVALUATION_LIMITS = {
   /** Different enrolment sides in a trial list. Every thread holds all their models. */
   models: 10_000,
   clipSeconds: 600,
-  voicesPerRecording: 1000,
+  speakersPerRecording: 1000,
 } as const;

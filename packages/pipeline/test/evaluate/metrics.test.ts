@@ -147,6 +147,22 @@ describe('diarization error', () => {
     });
   });
 
+  it('scores system turns that overlap, and keeps unnamed voices apart', () => {
+    const stranger = (voice, start, end) => ({ speaker: null, voice, start, end });
+    const system = [stranger('v1', 0, 10), stranger('v2', 8, 15), stranger('v1', 3, 5)];
+    expect(score([turn('a', 0, 10), turn('b', 8, 14)], system)).toMatchObject({
+      missed: 0,
+      falseAlarm: 1,
+      confusion: 0,
+    });
+  });
+
+  it('puts a collar where two turns of one speaker touch, and none where they overlap', () => {
+    const speech = (start) =>
+      score([turn('a', 0, 5), turn('a', start, 9)], [], { collar: 1 }).speech;
+    expect([speech(5), speech(4)]).toEqual([5, 7]);
+  });
+
   it('forgives a boundary within the collar', () => {
     expect(score([turn('a', 1, 5)], [turn('x', 0.75, 4.75)], { collar: 0.25 })).toMatchObject({
       speech: 3.5,

@@ -1,9 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { createServer, type AddressInfo } from 'node:net';
 import { relative } from 'node:path';
 import { openStore, runBatch, type Job } from '@whospoke/pipeline/node';
-import { runQueued, startWorker } from '@whospoke/pipeline/queue';
+import { JobQueue, runQueued, startWorker } from '@whospoke/pipeline/queue';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { VOICES, collect, demoPath, scratch } from '../recognizer/voices.js';
 import { behindSwitch, dump, query, scratchDatabases } from '../store/postgres.js';
@@ -121,6 +123,99 @@ it('takes its jobs back when it is aborted', async () => {
   controller.abort();
   expect(await ended).toBe('AbortError');
   expect(await queued(db)).toBe(0);
+});
+
+async function workerHere(db: string, config = {}) {
+  const errors: unknown[] = [];
+  const jobs: unknown[] = [];
+  const worker = await startWorker({
+    db,
+    threads: 1,
+    onError: (error) => errors.push(error),
+    onJob: (job) => jobs.push(job),
+    ...config,
+  });
+  onTestFinished(() => worker.close());
+  return { errors, jobs };
+}
+
+it('keeps a job through a restart of its submitter, and runs it once', async () => {
+  const db = await enrolled();
+  const [job] = identifications;
+  const before = await JobQueue.open({ db });
+  const abandoned = before.run(job, { id: '7' }).catch((error) => error.code);
+  await before.close();
+  expect([await abandoned, await queued(db)]).toEqual(['aborted', 1]);
+
+  const { jobs } = await workerHere(db);
+  await vi.waitFor(() => expect(jobs).toHaveLength(1), 60_000);
+  const after = await JobQueue.open({ db });
+  onTestFinished(() => after.close());
+  expect(await after.run(job, { id: '7' })).toMatchObject({ speaker: VOICES[0] });
+  expect([jobs.length, await queued(db)]).toEqual([1, 0]);
+});
+
+it('reports the progress of a job that a worker has in hand, and stops it on an abort', async () => {
+  const db = await enrolled();
+  const { jobs } = await workerHere(db);
+  const queue = await JobQueue.open({ db });
+  onTestFinished(() => queue.close());
+  const controller = new AbortController();
+  const clips = Array(10_000).fill(demoPath('clips/kal'));
+  const onProgress = (fraction: number) => fraction > 0 && controller.abort();
+  await expect(
+    queue.run({ kind: 'enroll', speaker: 'kal', clips }, { signal: controller.signal, onProgress }),
+  ).rejects.toMatchObject({ name: 'AbortError' });
+  await vi.waitFor(async () => expect(await queued(db)).toBe(0), 60_000);
+  expect(jobs).toMatchObject([{ error: { code: 'aborted' } }]);
+});
+
+/** The database behind a real PgBouncer, with so few connections that the store and queue share them. */
+async function behindPgBouncer(url: string, mode: string) {
+  const { hostname, port, username, password } = new URL(url);
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const ownPort = (probe.address() as AddressInfo).port;
+  await once(probe.close(), 'close');
+  const settings = freshPath('pgbouncer.ini');
+  writeFileSync(
+    settings,
+    `[databases]
+* = host=${hostname} port=${port || 5432} user=${username} ${password && `password=${password}`}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = ${ownPort}
+unix_socket_dir =
+auth_type = any
+pool_mode = ${mode}
+default_pool_size = ${mode === 'session' ? 40 : 2}
+${process.getuid?.() === 0 ? 'user = nobody' : ''}`,
+  );
+  const bouncer = spawn('pgbouncer', [settings], {
+    env: { PATH: `${process.env.PATH}:/usr/sbin` },
+    stdio: 'ignore',
+  });
+  onTestFinished(() => void bouncer.kill('SIGKILL'));
+  const bounced = Object.assign(new URL(url), { host: `127.0.0.1:${ownPort}` }).href;
+  await vi.waitFor(() => query(bounced, 'select'), 20_000);
+  return bounced;
+}
+
+it.each([
+  ['behind PgBouncer, pooling sessions', (url) => behindPgBouncer(url, 'session')],
+  ['behind PgBouncer, pooling transactions', (url) => behindPgBouncer(url, 'transaction')],
+  [
+    'with options in its URL',
+    async (url) => (await query(url, 'create schema own'), `${url}?options=-c%20search_path%3Down`),
+  ],
+])('works %s', async (_name, reach) => {
+  const db = await reach(await freshDatabase());
+  const { errors } = await workerHere(db);
+  const outcomes = await collect(
+    runQueued([...enrolments, ...identifications], { db, create: true }),
+  );
+  expect(outcomes.map(({ value }) => value.speaker)).toEqual([...VOICES, ...VOICES, null]);
+  expect(errors).toEqual([]);
 });
 
 it('refuses to work with another background model than the batch’s', async () => {

@@ -1,6 +1,8 @@
 import { munkres } from 'munkres';
 import { WhospokeError } from '../../core/errors.js';
-import type { Span, Turn } from '../../core/timeline.js';
+import { groupBy } from '../../core/group-by.js';
+import { Intervals, type Span } from '../../core/intervals.js';
+import type { Turn } from '../../core/timeline.js';
 import { EVALUATION_LIMITS } from '../limits.js';
 
 /** Which stretches count, by how many people the reference has speaking. */
@@ -39,59 +41,57 @@ interface Stretch {
   readonly system: readonly number[];
 }
 
-/** The spans of one kind that cover the present moment, counted by label. */
-type Layer = Map<number, number>;
+/** A speaker starts or stops, on the side whose `active` speakers these are. */
+interface Change {
+  readonly time: number;
+  readonly active: Set<number>;
+  readonly speaker: number;
+}
 
-/** Each speaker's turns in order, with those that overlap made one. */
-function bySpeaker(turns: readonly Turn[]): Span[][] {
-  const speakers = new Map<string | null, Span[]>();
-  for (const { speaker, start, end } of turns.toSorted((a, b) => a.start - b.start)) {
-    const spans = speakers.get(speaker) ?? [];
-    const last = spans.at(-1);
-    if (last && start < last.end) {
-      spans[spans.length - 1] = { ...last, end: Math.max(last.end, end) };
-    } else spans.push({ start, end });
-    speakers.set(speaker, spans);
-  }
-  if (speakers.size <= EVALUATION_LIMITS.voicesPerRecording) return [...speakers.values()];
+/** A negative gap joins turns that overlap and not those that only touch, as NIST's md-eval does. */
+const TOUCHING_STAY_APART = -1e-9;
+
+/** Each speaker's turns. Strangers are told apart by their voice, where a turn has one. */
+export function turnsBySpeaker(turns: readonly (Turn & { voice?: string })[]): Turn[][] {
+  const speakers = groupBy(turns, ({ speaker, voice }) => speaker ?? `\0${voice}`);
+  if (speakers.size <= EVALUATION_LIMITS.speakersPerRecording) return [...speakers.values()];
   throw new WhospokeError(
     'limit-exceeded',
-    `A recording has ${speakers.size} speakers, and at most ${EVALUATION_LIMITS.voicesPerRecording} can be scored.`,
+    `A recording has ${speakers.size} speakers, and at most ${EVALUATION_LIMITS.speakersPerRecording} can be scored.`,
   );
+}
+
+/** The time that counts: the listed spans, less a collar around each boundary of the reference. */
+function scoredTime(reference: readonly Turn[][], { collar = 0, spans }: DerOptions): Intervals {
+  const collars = reference
+    .flatMap((turns) => Intervals.of(turns, TOUCHING_STAY_APART).spans)
+    .flatMap(({ start, end }) => [start, end])
+    .map((time) => ({ start: time - collar, end: time + collar }));
+  const outside = Intervals.of(collars).gaps();
+  return spans ? outside.intersection(Intervals.of(spans)) : outside;
 }
 
 /** Cuts the scored speech wherever somebody starts or stops. */
 function* stretchesOf(
-  reference: readonly Span[][],
-  system: readonly Span[][],
-  { collar = 0, regions = 'all', spans }: DerOptions,
+  reference: readonly Turn[][],
+  system: readonly Turn[][],
+  options: DerOptions,
 ): Generator<Stretch> {
-  const changes: { time: number; layer: Layer; label: number; step: number }[] = [];
-  const layerOf = (labeled: readonly (readonly Span[])[]): Layer => {
-    const layer: Layer = new Map();
-    labeled.forEach((own, label) => {
-      for (const { start, end } of own) {
-        changes.push({ time: start, layer, label, step: 1 }, { time: end, layer, label, step: -1 });
-      }
-    });
-    return layer;
-  };
-  const boundaries = reference.flat().flatMap(({ start, end }) => [start, end]);
-  const collars = layerOf([
-    boundaries.map((time) => ({ start: time - collar, end: time + collar })),
-  ]);
-  const [speaking, heard, listed] = [reference, system, [spans ?? []]].map(layerOf);
-
+  const scored = scoredTime(reference, options);
+  const [speaking, heard] = [new Set<number>(), new Set<number>()];
+  const changesOf = (speakers: readonly Turn[][], active: Set<number>): Change[] =>
+    speakers.flatMap((turns, speaker) =>
+      Intervals.of(turns)
+        .intersection(scored)
+        .spans.flatMap(({ start, end }) => [start, end].map((time) => ({ time, active, speaker }))),
+    );
+  const changes = [...changesOf(reference, speaking), ...changesOf(system, heard)];
   changes.sort((a, b) => a.time - b.time);
-  for (const [index, { time, layer, label, step }] of changes.entries()) {
-    const depth = (layer.get(label) ?? 0) + step;
-    if (depth === 0) layer.delete(label);
-    else layer.set(label, depth);
+  for (const [index, { time, active, speaker }] of changes.entries()) {
+    if (!active.delete(speaker)) active.add(speaker);
     const seconds = (changes[index + 1]?.time ?? time) - time;
-    const isScored =
-      collars.size === 0 && (!spans || listed.size > 0) && REGION_RULES[regions](speaking.size);
-    if (seconds > 0 && isScored && speaking.size + heard.size > 0) {
-      yield { seconds, reference: [...speaking.keys()], system: [...heard.keys()] };
+    if (seconds > 0 && REGION_RULES[options.regions ?? 'all'](speaking.size)) {
+      yield { seconds, reference: [...speaking], system: [...heard] };
     }
   }
 }
@@ -102,7 +102,7 @@ export function diarizationError(
   systemTurns: readonly Turn[],
   options: DerOptions = {},
 ): DiarizationError {
-  const [speakers, labels] = [referenceTurns, systemTurns].map(bySpeaker);
+  const [speakers, labels] = [referenceTurns, systemTurns].map(turnsBySpeaker);
   // Seconds that each pair shares, negated because the assignment minimises.
   const costs = speakers.map(() => new Float64Array(labels.length));
   let [speech, missed, falseAlarm, attributed] = [0, 0, 0, 0];
