@@ -21,8 +21,9 @@ export default defineConfig({
   target: 'es2023',
   noExternal: BUNDLED,
   async onSuccess() {
-    // The background model, which the code finds beside itself.
+    // Files that the code finds beside itself.
     await copyFile('src/methods/ubm/background.bin', 'dist/background.bin');
+    await copyFile('src/node/models/quantize/probe.opus', 'dist/probe.opus');
     for (const name of BUNDLED) {
       await copyFile(`../../node_modules/${name}/LICENSE`, `dist/LICENSE.${name}`);
     }

@@ -5,6 +5,7 @@ import { addDiarizeCommand } from './commands/diarize.js';
 import { addEnrollCommand } from './commands/enroll.js';
 import { addEvaluateCommand } from './commands/evaluate.js';
 import { addIdentifyCommand } from './commands/identify.js';
+import { addModelsCommand } from './commands/models.js';
 import { addSpeakersCommand } from './commands/speakers.js';
 import { addTrackCommand } from './commands/track.js';
 import { addVerifyCommand } from './commands/verify.js';
@@ -38,6 +39,7 @@ addTrackCommand(program);
 addDiarizeCommand(program);
 addEvaluateCommand(program);
 addSpeakersCommand(program);
+addModelsCommand(program);
 addWorkerCommand(program);
 
 tuneForLongRuns();

@@ -1,5 +1,5 @@
 import { WORKING_RATE, joinSamples, type Matrix } from '@whospoke/dsp';
-import { inBatches, type Session, type Signature } from './session.js';
+import { type Session, type Signature } from './session.js';
 
 /** Who speaks in each output class. The local speakers 0, 1 and 2 mean nothing outside a window. */
 export const POWERSET: readonly (readonly number[])[] = [[], [0], [1], [2], [0, 1], [0, 2], [1, 2]];
@@ -13,10 +13,9 @@ export const SEGMENTATION_SIGNATURE: Signature = {
   output: { name: 'logits', shape: ['batch', 'frames', POWERSET.length] },
 };
 
-const { window, hop, frame } = SEGMENTATION_LAYOUT;
+const { hop, frame } = SEGMENTATION_LAYOUT;
 /** Instance normalisation needs two frames. */
 const MIN_SAMPLES = frame + hop;
-const BATCH_SAMPLES = 4 * window;
 
 /** One row per frame, of the log probability of each class of `POWERSET`. */
 export interface Segmentation extends Matrix {
@@ -40,22 +39,16 @@ export class SegmentationNetwork {
    * const [{ rows, data }] = await network.segment([samples.subarray(0, 160_000)]); // 589 rows
    */
   segment(windows: readonly Float32Array[]): Promise<Segmentation[]> {
-    return inBatches(
-      windows.map(padded),
-      ({ length }) => length,
-      BATCH_SAMPLES,
-      async (batch) => {
-        const input = { data: joinSamples(batch), dims: [batch.length, 1, batch[0].length] };
-        const { data, dims } = await this.session.run(input);
-        const [, rows, columns] = dims;
-        return batch.map((_, i) => ({
-          rows,
-          columns,
-          data: data.slice(i * rows * columns, (i + 1) * rows * columns),
-          firstSeconds: frame / 2 / WORKING_RATE,
-          hopSeconds: hop / WORKING_RATE,
-        }));
-      },
+    // In a batch, the 8-bit graph would give all windows one range, and so let them affect each other.
+    return Promise.all(
+      windows.map(padded).map(async (samples) => {
+        const { data, dims } = await this.session.run({
+          data: samples,
+          dims: [1, 1, samples.length],
+        });
+        const times = { firstSeconds: frame / 2 / WORKING_RATE, hopSeconds: hop / WORKING_RATE };
+        return { rows: dims[1], columns: dims[2], data, ...times };
+      }),
     );
   }
 

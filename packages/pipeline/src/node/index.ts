@@ -6,5 +6,11 @@ export { collectGarbageLessOften } from './heap.js';
 export type { Job, JobAudio, JobResult, Outcome } from './jobs.js';
 export type { Runner } from './runner.js';
 export { WorkerPool, type LiveOptions, type PoolConfig } from './worker-pool.js';
+export type { DownloadProgress } from './models/hub.js';
 export { openNetworks } from './models/open.js';
-export { resolveModels, type ModelOptions, type ResolvedModels } from './models/resolve.js';
+export {
+  pullModels,
+  resolveModels,
+  type ModelOptions,
+  type ResolvedModels,
+} from './models/resolve.js';

@@ -1,12 +1,12 @@
 import { EMBEDDING_SIGNATURE } from '../../networks/embedding.js';
 import { lazyNetworks, type Networks, type SessionSource } from '../../networks/networks.js';
 import { SEGMENTATION_SIGNATURE } from '../../networks/segmentation.js';
-import { Session, type Signature } from '../../networks/session.js';
+import type { Session, Signature } from '../../networks/session.js';
 import type { ResolvedModels } from './resolve.js';
-import { loadRuntime } from './runtime.js';
+import { openSession } from './runtime.js';
 
 /**
- * The networks that `resolveModels` found. Nothing is loaded, the runtime included, before its use.
+ * The networks that `resolveModels` found. Each is loaded when it is first used.
  *
  * @example
  * const networks = openNetworks(await resolveModels());
@@ -17,15 +17,13 @@ export function openNetworks(models: ResolvedModels): Networks {
   const sourceOf = (signature: Signature): SessionSource | undefined => {
     const file = models[signature.kind];
     if (!file) return undefined;
-    const options = { intraOpNumThreads: models.threads ?? 1, logSeverityLevel: 4 } as const;
+    const { id, path, quantized } = file;
+    const original = (): Promise<Session> => openSession(signature, path, models);
+    if (!quantized) return { id, open: original };
+    // The cache may have been cleared since.
     return {
-      id: file.id,
-      async open() {
-        const runtime = loadRuntime();
-        return Session.open(runtime, signature, file.path, () =>
-          runtime.InferenceSession.create(file.path, options),
-        );
-      },
+      id,
+      open: () => openSession(signature, quantized, { optimized: true }).catch(original),
     };
   };
   return lazyNetworks({

@@ -1,48 +1,130 @@
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { WhospokeError } from '../../core/errors.js';
+import { Session, type Signature } from '../../networks/session.js';
 
-export type NodeRuntime = typeof import('onnxruntime-node');
+type NodeRuntime = typeof import('onnxruntime-node');
 
 const PACKAGE = 'onnxruntime-node';
 
+/** The runtime's name for each execution provider, and what a machine needs to have it. */
+const PROVIDERS = {
+  cpu: { name: 'cpu', needs: 'nothing' },
+  cuda: {
+    name: 'cuda',
+    needs: `Linux on x64, CUDA, cuDNN, and the libraries that \`npm rebuild ${PACKAGE}\` downloads`,
+  },
+  coreml: { name: 'coreml', needs: 'macOS' },
+  directml: { name: 'dml', needs: 'Windows' },
+} as const;
+
+export type Provider = keyof typeof PROVIDERS;
+
+let runtime: NodeRuntime | undefined;
+
 /**
- * The runtime reports to Microsoft unless this variable is in the process's real environment when
- * it loads. Only the main thread can put it there: another thread's `process.env` is a copy.
+ * The native runtime, with its telemetry off.
+ *
+ * @throws `models-unavailable`, with the cause and the remedy.
  */
-export function disableTelemetry(): void {
-  process.env.ORT_DISABLE_TELEMETRY = '1';
+export function loadRuntime(): NodeRuntime {
+  if (runtime) return runtime;
+  const require = createRequire(import.meta.url);
+  try {
+    require.resolve(PACKAGE);
+  } catch (cause) {
+    throw unavailable(
+      `The package "${PACKAGE}" is not installed. Run: npm install --ignore-scripts ${PACKAGE}`,
+      cause,
+    );
+  }
+  if (!disableTelemetry()) {
+    throw unavailable(
+      "A worker thread cannot turn off ONNX Runtime's telemetry. Start the program with ORT_DISABLE_TELEMETRY=1.",
+    );
+  }
+  try {
+    return (runtime = require(PACKAGE) as NodeRuntime);
+  } catch (cause) {
+    throw unavailable(
+      `ONNX Runtime does not load on this ${process.platform}-${process.arch} machine. ` +
+        'Use Linux with glibc, Windows with the Visual C++ runtime, or macOS on Apple silicon.',
+      cause,
+    );
+  }
 }
 
-function isTelemetryDisabled(): boolean {
-  if (isMainThread) return process.env.ORT_DISABLE_TELEMETRY === '1';
-  // The diagnostic report is a thread's only view of the real environment.
+/**
+ * The runtime reports to Microsoft unless this variable is in the process's real environment when
+ * it loads. Only the main thread can put it there: another thread's `process.env` is a copy, and
+ * the diagnostic report is its only view of the real one.
+ */
+function disableTelemetry(): boolean {
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  if (isMainThread) return true;
+  // Otherwise the report looks up the name of each open socket's peer.
   Object.assign(process.report, { excludeNetwork: true });
   const report = process.report.getReport() as { environmentVariables?: NodeJS.ProcessEnv };
   return report.environmentVariables?.ORT_DISABLE_TELEMETRY === '1';
 }
 
-/** Why the runtime cannot be used here, and the remedy. It is not loaded to find out. */
-export function runtimeProblem(): string | undefined {
-  const { platform, arch } = process;
-  let folder: string;
-  try {
-    folder = dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`));
-  } catch {
-    return `The package "${PACKAGE}" is not installed. Run: npm install --ignore-scripts ${PACKAGE}`;
+/** @throws unless the runtime on this machine offers an execution provider of this name. */
+export function checkProvider(provider: string): asserts provider is Provider {
+  if (!Object.hasOwn(PROVIDERS, provider)) {
+    throw new RangeError(
+      `There is no execution provider "${provider}". Choose from ${Object.keys(PROVIDERS).join(', ')}.`,
+    );
   }
-  if (!existsSync(join(folder, 'bin', 'napi-v6', platform, arch))) {
-    return `The package "${PACKAGE}" has no binary for ${platform} on ${arch}.`;
+  const { name } = PROVIDERS[provider as Provider];
+  if (
+    !loadRuntime()
+      .listSupportedBackends()
+      .some((backend) => backend.name === name)
+  ) {
+    throw missingProvider(provider as Provider);
   }
-  disableTelemetry();
-  if (isTelemetryDisabled()) return undefined;
-  return "A worker thread cannot turn off ONNX Runtime's telemetry. Start the program with ORT_DISABLE_TELEMETRY=1.";
 }
 
-export function loadRuntime(): NodeRuntime {
-  const problem = runtimeProblem();
-  if (problem) throw new WhospokeError('models-unavailable', problem);
-  return createRequire(import.meta.url)(PACKAGE);
+export interface SessionOptions {
+  readonly provider?: Provider;
+  /** The graph is one of ours, so that the runtime need spend no time on improving it. */
+  readonly optimized?: boolean;
+}
+
+/** Loads a model, from its path or its bytes, to run on the calling thread alone. */
+export async function openSession(
+  signature: Signature,
+  model: string | Uint8Array,
+  { provider = 'cpu', optimized }: SessionOptions = {},
+): Promise<Session> {
+  const runtime = loadRuntime();
+  const options = {
+    executionProviders: [PROVIDERS[provider].name],
+    graphOptimizationLevel: optimized ? 'disabled' : 'all',
+    intraOpNumThreads: 1,
+    // It would plan, and keep, a block of memory for each length of input.
+    enableMemPattern: false,
+    logSeverityLevel: 4,
+  } as const;
+  const name = typeof model === 'string' ? model : 'The derived graph';
+  const { InferenceSession } = runtime;
+  try {
+    return await Session.open(runtime, signature, name, () =>
+      InferenceSession.create(model as string, options),
+    );
+  } catch (cause) {
+    if (provider === 'cpu') throw cause;
+    // If the file is at fault, this says so.
+    await (await openSession(signature, model)).close();
+    throw missingProvider(provider, cause);
+  }
+}
+
+function missingProvider(provider: Provider, cause?: unknown): WhospokeError {
+  const message = `The execution provider "${provider}" is missing here. It needs ${PROVIDERS[provider].needs}. Or choose "cpu".`;
+  return new WhospokeError('missing-dependency', message, { cause });
+}
+
+function unavailable(message: string, cause?: unknown): WhospokeError {
+  return new WhospokeError('models-unavailable', message, { cause });
 }
