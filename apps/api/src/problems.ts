@@ -32,6 +32,9 @@ const STATUS_BY_CODE: Partial<Record<ErrorCode, number>> = {
   'damaged-audio': 422,
   'too-little-speech': 422,
   'store-unavailable': 503,
+  'store-not-found': 503,
+  'store-damaged': 503,
+  'newer-format': 503,
   'store-read-only': 503,
   'store-full': 507,
 };

@@ -24,7 +24,9 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
   // A store or model that cannot be used should stop the start, rather than each request.
   await store.revision();
   if (background) await loadMethod('ubm', { background });
-  const pool = new WorkerPool({ db, create: true, method, settings: { background }, threads });
+  // A database gets its tables at the first write. A file that is deleted must not be made again.
+  const create = db.includes('://');
+  const pool = new WorkerPool({ db, create, method, settings: { background }, threads });
   const jobs = new Capacity(settings.maxJobs, 'uploads');
   const streams = new Capacity(settings.maxStreams, 'live streams');
   const uploads = new Uploads(jobs, settings.maxMegabytes);

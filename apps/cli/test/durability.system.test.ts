@@ -112,6 +112,20 @@ it.each([0, 8, 200, 1000, 2000])('loses nothing when the disk fills at %i kB', a
 it('keeps an earlier export when the disk fills during the next', () => {
   const file = save('voices.bin', 'earlier');
   const { status, stderr } = withRoomFor(500, 'speakers', 'export', file, '--db', 'complete.db');
-  expect([status, stderr]).toEqual([2, 'error: Cannot write voices.bin: file too large.\n']);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: .*file too large.*\n$/)]);
   expect(readFileSync(scratch(file), 'utf8')).toBe('earlier');
+});
+
+it('says that nobody was erased when the disk is full', () => {
+  const before = speakersIn('complete.db');
+  const { status, stderr } = withRoomFor(
+    8,
+    'speakers',
+    'remove',
+    before[0].speaker,
+    '--db',
+    'complete.db',
+  );
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: Nobody was erased.*full/)]);
+  expect(speakersIn('complete.db')).toEqual(before);
 });

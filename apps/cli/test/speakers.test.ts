@@ -63,3 +63,31 @@ it('refuses an import that is missing or is something else', () => {
   expect(existsSync(scratch('new.db'))).toBe(false);
   expect(refused('speakers', 'import', save('notes.txt', 'hello'))).toMatch(/export/);
 });
+
+it('merges two people', () => {
+  const db = storeCopy('merged.db');
+  ok('speakers', 'merge', 'slt', 'awb', ...db);
+  expect(speakersIn('merged.db')).toMatchObject([{ speaker: 'awb', recordings: 4 }, {}]);
+});
+
+it('names a damaged recording, keeps the earlier export, and rescues the rest', () => {
+  const db = storeCopy('flipped.db');
+  ok('speakers', 'check', ...db);
+  const [bytes, backup] = [
+    readFileSync(scratch('flipped.db')),
+    readFileSync(scratch('voices.bin')),
+  ];
+  bytes[bytes.indexOf(backup.subarray(100_000, 100_032))] ^= 1;
+  save('flipped.db', bytes);
+
+  const named = /Recording \w+ \(\d\.opus\) of "awb" is damaged/;
+  expect(run(['speakers', 'check', ...db])).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(named),
+  });
+  expect(refused('speakers', 'export', 'voices.bin', ...db)).toMatch(named);
+  expect(readFileSync(scratch('voices.bin')).equals(backup)).toBe(true);
+  ok('speakers', 'export', 'rescued.bin', '--skip-damaged', ...db);
+  ok('speakers', 'import', 'rescued.bin', '--db', 'rescued.db');
+  expect(speakersIn('rescued.db').map(({ recordings }) => recordings)).toEqual([1, 2, 2]);
+});

@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -42,6 +42,17 @@ export async function startCluster() {
     url: `postgres://whospoke@127.0.0.1:${port}/postgres`,
     start,
     stop,
+    folder,
+    account,
+    /** Signals this cluster's server and each of its children. */
+    signal(signal: NodeJS.Signals) {
+      const pid = parseInt(readFileSync(join(folder, 'data/postmaster.pid'), 'utf8'));
+      process.kill(pid, signal);
+      for (const child of output('pgrep', '-P', String(pid)).split('\n')) {
+        // A child may have ended since it was listed.
+        spawnSync('kill', ['-s', signal.slice('SIG'.length), child]);
+      }
+    },
     remove() {
       stop();
       rmSync(folder, { recursive: true });

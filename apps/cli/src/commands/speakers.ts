@@ -1,18 +1,22 @@
 import { createReadStream, statSync } from 'node:fs';
-import type { Store } from '@whospoke/pipeline';
+import { WhospokeError, type Damage, type Store } from '@whospoke/pipeline';
 import { counted } from '@whospoke/pipeline/formats';
 import { openStore } from '@whospoke/pipeline/node';
 import type { Command } from 'commander';
 import { dbOption, examples, methodOption } from '../options.js';
 import { checkOutputs, replaceFile } from '../output-file.js';
 import { startProgress } from '../progress.js';
-import { jsonLine, print, secondsText, table, tell } from '../terminal.js';
+import { jsonLine, print, secondsText, table, tell, warn } from '../terminal.js';
 import { inputFile } from '../values.js';
 
 const OWNER_ONLY = 0o600;
 
 interface JsonFlag {
   readonly json?: boolean;
+}
+
+interface ExportFlags {
+  readonly skipDamaged?: boolean;
 }
 
 async function withStore<Result>(
@@ -61,6 +65,22 @@ async function rename(db: string, name: string, newName: string): Promise<void> 
   tell(`Renamed ${name} to ${newName}.`);
 }
 
+async function merge(db: string, name: string, into: string): Promise<void> {
+  await withStore(db, (store) => store.merge(name, into));
+  tell(`Merged ${name} into ${into}.`);
+}
+
+async function check(db: string, { json }: JsonFlag): Promise<void> {
+  const damage = await withStore(db, (store) => store.check());
+  await print(json ? jsonLine(damage) : table(damage.map(({ message }) => [message])));
+  if (damage.length === 0) return tell('The store is sound.');
+  throw new WhospokeError(
+    'store-damaged',
+    'The store is damaged. To rescue the rest, run "speakers export FILE --skip-damaged", and ' +
+      'import that into a new store.',
+  );
+}
+
 async function remove(db: string, name: string, recording?: string): Promise<void> {
   await withStore(db, (store) =>
     recording === undefined ? store.remove(name) : store.removeRecording(name, recording),
@@ -68,9 +88,11 @@ async function remove(db: string, name: string, recording?: string): Promise<voi
   tell(`Erased ${recording === undefined ? name : `recording ${recording} of ${name}`}.`);
 }
 
-async function exportVoices(db: string, file: string): Promise<void> {
+async function exportVoices(db: string, file: string, flags: ExportFlags): Promise<void> {
   await checkOutputs([file], [], db);
-  await withStore(db, (store) => replaceFile(file, store.export(), OWNER_ONLY));
+  const leaveOut = ({ message }: Damage): void => warn(`${message} It was left out.`);
+  const onDamage = flags.skipDamaged ? leaveOut : undefined;
+  await withStore(db, (store) => replaceFile(file, store.export({ onDamage }), OWNER_ONLY));
   tell(`Wrote ${file}. It holds recordings of people's voices, so keep it private.`);
 }
 
@@ -89,18 +111,20 @@ async function* readWithProgress(file: string): AsyncGenerator<Uint8Array> {
 }
 
 async function importVoices(db: string, file: string): Promise<void> {
-  const { speakers, recordings } = await withStore(
+  const { speakers, recordings, conversations } = await withStore(
     db,
     (store) => store.import(readWithProgress(file)),
     { create: true },
   );
-  tell(`Imported ${counted(speakers, 'speaker')} and ${counted(recordings, 'new recording')}.`);
+  const counts = [counted(speakers, 'speaker'), counted(recordings, 'new recording')];
+  if (conversations !== undefined) counts.push(counted(conversations, 'new conversation'));
+  tell(`Imported ${new Intl.ListFormat('en-GB').format(counts)}.`);
 }
 
 export function addSpeakersCommand(program: Command): void {
   const speakers = program
     .command('speakers')
-    .summary('list, rename, remove, export and import people')
+    .summary('list, rename, merge, remove, check, export and import people')
     .description('Look after the people in a store.')
     .addOption(dbOption())
     // A store serves every method. This lets a script pass the same options to every command.
@@ -133,14 +157,24 @@ export function addSpeakersCommand(program: Command): void {
     .description('give a person another name')
     .action((name: string, newName: string) => rename(db(), name, newName));
   speakers
+    .command('merge <name> <into>')
+    .description("give one person's recordings and conversations to another")
+    .action((name: string, into: string) => merge(db(), name, into));
+  speakers
+    .command('check')
+    .description('read the whole store, and list what is damaged')
+    .option('--json', 'print a JSON array')
+    .action((flags: JsonFlag) => check(db(), flags));
+  speakers
     .command('remove <name>')
     .description("erase a person's name, speech and models")
     .option('--recording <id>', 'erase only this recording')
     .action((name: string, flags: { recording?: string }) => remove(db(), name, flags.recording));
   speakers
     .command('export <file>')
-    .description("write everyone's recordings to one file")
-    .action((file: string) => exportVoices(db(), file));
+    .description("write everyone's recordings, and the saved conversations, to one file")
+    .option('--skip-damaged', 'leave out what is damaged, to rescue the rest')
+    .action((file: string, flags: ExportFlags) => exportVoices(db(), file, flags));
   speakers
     .command('import')
     .argument('<file>', 'a file from speakers export', inputFile)
