@@ -1,5 +1,5 @@
 import { describeError, type ErrorInfo } from '@whospoke/pipeline';
-import { terminalText } from '@whospoke/pipeline/formats';
+import { jsonText, terminalText } from '@whospoke/pipeline/formats';
 import { eraseProgress } from './progress.js';
 
 export const EXIT_CODES = { notAccepted: 1, error: 2 } as const;
@@ -24,7 +24,7 @@ export function print(text: string | Uint8Array): Promise<boolean> {
   });
 }
 
-export const jsonLine = (value: unknown): string => `${JSON.stringify(value)}\n`;
+export const jsonLine = (value: unknown): string => `${jsonText(value)}\n`;
 
 /** Writes one line for the person at the terminal, apart from the results. */
 export function tell(message: string): void {

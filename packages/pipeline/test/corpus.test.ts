@@ -46,6 +46,19 @@ describe('finding audio', () => {
     ]);
   });
 
+  it('tells a transport stream from TypeScript', async () => {
+    const packet = Buffer.alloc(188).fill('G@', 0, 2);
+    const root = tree({
+      'a.ts': packet,
+      'b.MTS': packet,
+      'c.ts': 'Go();',
+      'd.mts': '',
+      'e.gsm': '',
+    });
+    const found = await findAudioFiles([root]);
+    expect(found.map((file) => relative(root, file))).toEqual(['a.ts', 'b.MTS', 'e.gsm']);
+  });
+
   it('keeps named files in their order, whatever they are called', async () => {
     const named = ['z.bin', '.hidden.wav', 'missing.wav', 'z.bin'];
     expect(await findAudioFiles(named)).toEqual(named);
@@ -149,6 +162,59 @@ describe('a table of paths and speakers', () => {
     ]);
   });
 
+  it.each([
+    ['start,duration', '60,30'],
+    ['offset,dur', '60,30'],
+    ['onset,offset', '60,90'],
+    ['end,length', '90,30'],
+    ['Start (mm:ss),End (mm:ss)', '1:00,1:30'],
+    ['Start [hh:mm:ss.ms],Length (s)', '00:01:00.000,30'],
+    ['start_ms,endMs', '60000,90000'],
+    ['Begin Time (min),Duration in minutes', '1,0.5'],
+    ['tbeg,tdur', '60,30'],
+    ['In,Out,duration,take', '60,90,30,2'],
+  ])('reads a range under %s', async (headings, times) => {
+    expect(await readList(`path,speaker,${headings}\na.wav,awb,${times}`)).toEqual([
+      { speaker: 'awb', file: 'a.wav', start: 60, end: 90 },
+    ]);
+  });
+
+  it.each([
+    ['t0,t1', '10,20', '"t0" may hold times'],
+    ['alku,loppu', '10,20', '"alku" may hold times'],
+    ['start,loppu', '10,20', '"loppu" may hold times'],
+    ['start_sample,end_sample', '160000,320000', '"start_sample" may hold times'],
+    ['Part', '0:10-0:20', '"Part" may hold times'],
+    ['start,offset', '10,20', '"start" and "offset" could both'],
+    ['Start (mm:ss)', '01:15:00', 'does not fit the heading'],
+    ['duration,start,stop', '3.0,0,48000', 'not samples'],
+    ['channel', '0', 'a number from 1'],
+  ])('refuses %s holding %s', async (headings, times, message) => {
+    await expect(readList(`path,speaker,${headings}\na.wav,awb,${times}`)).rejects.toThrow(message);
+  });
+
+  it('ignores columns that hold no times, and those marked with #', async () => {
+    const list =
+      'id,path,speaker,age,up_votes,sample_rate,start_date,channel,#t0\n1,a.wav,awb,30,2,8000,2024-01-02,phone,5';
+    expect(await readList(list)).toEqual([{ speaker: 'awb', file: 'a.wav' }]);
+  });
+
+  it.each(['a.wva,Ann', 'awav,Ann', 'clips/a,Ann', 'a,Bob'])(
+    'keeps the mistyped first row %s',
+    async (row) => {
+      expect(await readList(`${row}\nb.wav,Bob`)).toHaveLength(2);
+    },
+  );
+
+  it('reads any valid UTF-8, and another encoding when it is named', async () => {
+    expect(await readList('a.wav,a\ufffd')).toMatchObject([{ speaker: 'a\ufffd' }]);
+    const list = join(tree({ list: Buffer.from('a.wav,\x8aárka', 'latin1') }), 'list');
+    expect(await readCorpus(list, { textEncoding: 'windows-1252' })).toMatchObject([
+      { speaker: 'Šárka' },
+    ]);
+    await expect(readCorpus(list, { textEncoding: 'runic' })).rejects.toThrow('no text encoding');
+  });
+
   it.each<[string | Uint8Array, RegExp]>([
     ['path,speaker\na.wav,awb\n\nb.wav,', /line 4: no speaker is given for "b.wav"/],
     ['path,speaker\n,awb', /line 2: no path/],
@@ -160,7 +226,7 @@ describe('a table of paths and speakers', () => {
     ['path,speaker,speaker\na.wav,awb,slt', /line 1: two columns could hold the speaker/],
     ['a.wav,awb,slt', /needs columns headed "path" and "speaker"/],
     ['path,speaker\n', /lists no recordings/],
-    [Buffer.from('path,speaker\na.wav,Zoë', 'latin1'), /line 2: this is not UTF-8/],
+    [Buffer.from('path,speaker\na.wav,Zoë', 'latin1'), /is not UTF-8 text.*--text-encoding/],
   ])('names the fault in %j', async (content, message) => {
     await expect(readList(content)).rejects.toThrow(message);
   });
@@ -222,6 +288,11 @@ describe('a Kaldi folder', () => {
     ]);
   });
 
+  it("makes a clip of each segment's channel, which counts from 0", async () => {
+    const root = tree({ ...folder, 'wav.scp': 'r r.wav', segments: 'u1 r 0 2 0\nu2 r 0 2 1' });
+    expect(clipsOf(await read(root)).map(({ channel }) => channel)).toEqual([1, 2]);
+  });
+
   it('finds paths written from the working directory, as recipes write them', async () => {
     const audio = relative('.', join(tree(['1.wav']), '1.wav'));
     const root = tree({ 'a/b/c/d/e/wav.scp': `u1 ${audio}`, 'a/b/c/d/e/utt2spk': 'u1 awb' });
@@ -251,6 +322,26 @@ describe('an RTTM file', () => {
       { speaker: 'rms', file: 'lost.wav', start: 0, end: 1, recording: 'lost' },
     ]);
   });
+
+  it('keeps speech that overlaps on another channel', async () => {
+    const rttm = rttmLine(0, 3, 'awb') + rttmLine(1, 3, 'slt').replace('call 1', 'call 2');
+    expect(await read(tree({ 'a.rttm': rttm }), 'a.rttm')).toMatchObject([
+      { speaker: 'awb', start: 0, end: 3, channel: 1 },
+      { speaker: 'slt', start: 1, end: 4, channel: 2 },
+    ]);
+  });
+
+  it.each(['speaker-1', 'voice-12', 'unknown-2', 'SPEAKER_00', 'spk0', '1'])(
+    'takes %s for no name',
+    async (label) => {
+      const anonymous = rttmLine(2, 5, label);
+      const root = tree({ 'a.rttm': anonymous, 'b.rttm': anonymous + rttmLine(0, 3, 'awb') });
+      await expect(read(root, 'a.rttm')).rejects.toThrow(/names nobody/);
+      const warnings: string[] = [];
+      expect(await read(root, 'b.rttm', warnings)).toMatchObject([{ speaker: 'awb', end: 2 }]);
+      expect(warnings).toEqual([expect.stringContaining(label)]);
+    },
+  );
 
   it('does not guess between namesakes', async () => {
     const root = tree({ 'a.rttm': rttmLine(0, 3, 'awb'), 'x/call.wav': '', 'y/call.wav': '' });

@@ -104,6 +104,6 @@ function sendTimeline(
   format: TimelineFormat,
   name: string,
 ): void {
-  const text = formatTimeline(timeline, format, { name, waveform: timeline.waveform });
+  const text = formatTimeline(timeline, format, { name, waveform: timeline.waveform, saved: true });
   response.type(TIMELINE_FILES[format].mediaType).send(text);
 }

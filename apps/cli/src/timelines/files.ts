@@ -4,8 +4,8 @@ import { formatTimeline, terminalText, type TimelineFormat } from '@whospoke/pip
 import type { Job, Outcome } from '@whospoke/pipeline/node';
 import { runJobs, type RecognizerFlags } from '../batch.js';
 import type { BatchFlags, ReadFlags } from '../options.js';
-import { checkOutputs, replaceFile } from '../output-file.js';
-import { jsonLine, print, reportFailure, warn } from '../terminal.js';
+import { checkOutputs, replaceFile, startsFile, writeDerivedFile } from '../output-file.js';
+import { jsonLine, print, reportError, reportFailure, warn } from '../terminal.js';
 import {
   checkDistinctNames,
   chosenFormat,
@@ -40,9 +40,11 @@ export async function writeTimelines(
     );
   }
   if (outputDir !== undefined || format === 'rttm') checkDistinctNames(files);
-  const ownFiles = outputDir === undefined ? undefined : await filesIn(outputDir, files, format);
+  const ownFiles = outputDir === undefined ? undefined : filesIn(outputDir, files, format);
   const outputs = output === undefined ? [...(ownFiles?.values() ?? [])] : [output];
   await checkOutputs(outputs, [...files, flags.background], flags.db);
+
+  const saved = ownFiles !== undefined || startsFile(output);
 
   function textOf(file: string, outcome: Outcome<TimelineJob>): string | undefined {
     if (joined && format === 'json') {
@@ -50,7 +52,7 @@ export async function writeTimelines(
     }
     if (!outcome.ok) return undefined;
     const { waveform, ...timeline } = outcome.value;
-    const text = formatTimeline(timeline, format, { name: recordingName(file), waveform });
+    const text = formatTimeline(timeline, format, { name: recordingName(file), waveform, saved });
     return joined && format === 'text' ? `${terminalText(file)}\n${text}\n` : text;
   }
 
@@ -60,7 +62,7 @@ export async function writeTimelines(
     if (!outcome.ok) reportFailure(outcome.error, file);
     const text = textOf(file, outcome);
     if (text === undefined) continue;
-    if (ownFiles) await replaceFile(ownFiles.get(file)!, text);
+    if (ownFiles) await writeDerivedFile(ownFiles.get(file)!, text, flags.force).catch(reportError);
     else if (output !== undefined) collected.push(text);
     else if (!(await print(text))) break;
   }

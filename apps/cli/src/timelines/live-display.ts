@@ -1,36 +1,60 @@
 import type { TrackEvent } from '@whospoke/pipeline';
 import {
   clockTime,
-  labelOf,
   talkTimeText,
   terminalText,
   turnText,
+  voiceLabels,
 } from '@whospoke/pipeline/formats';
 
 const ERASE_LINE = '\r\x1b[K';
 /** A line that wrapped could not be erased. */
 const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
 
-/** The lines that an event adds to the `text` format. */
-export function eventText(event: TrackEvent): string {
-  if (event.type === 'start' || event.type === 'named') return '';
-  const lines = event.type === 'turn' ? [turnText(event)] : ['', ...talkTimeText(event)];
-  return lines.map((line) => `${line}\n`).join('');
+/** The `text` format, written as events come. */
+export class LiveText {
+  readonly labelFor = voiceLabels();
+
+  render(events: readonly TrackEvent[]): string {
+    return events.flatMap((event) => this.linesOf(event).map((line) => `${line}\n`)).join('');
+  }
+
+  private linesOf(event: TrackEvent): string[] {
+    switch (event.type) {
+      case 'start':
+        // Strangers are numbered as they start, as the summary numbers them.
+        this.labelFor(event);
+        return [];
+      case 'turn':
+        return [turnText({ ...event, label: this.labelFor(event) })];
+      case 'named':
+        return [terminalText(`${this.labelFor({ ...event, speaker: null })} is ${event.speaker}`)];
+      case 'summary':
+        return ['', ...talkTimeText(event)];
+    }
+  }
 }
 
-/** For a terminal: finished turns scroll up, above one line that shows who speaks now. */
+/** For a terminal: finished turns scroll up, above one line that shows all who speak now. */
 export class LiveDisplay {
-  private current = 'listening';
+  private readonly text = new LiveText();
+  /** The name, if any, of each voice that is in a turn. */
+  private readonly speaking = new Map<string, string | null>();
 
   /** What to write when `seconds` of audio have been heard. */
   render(events: readonly TrackEvent[], seconds: number): string {
-    const last = events.at(-1);
-    if (last) {
-      this.current =
-        last.type === 'start' ? `● ${terminalText(labelOf(last.speaker))}` : 'listening';
+    const finished = ERASE_LINE + this.text.render(events);
+    for (const event of events) {
+      if (event.type === 'summary') return finished;
+      if (event.type === 'turn') this.speaking.delete(event.voice);
+      else if (event.type === 'start' || this.speaking.has(event.voice)) {
+        this.speaking.set(event.voice, event.speaker);
+      }
     }
-    const status = `${clockTime(seconds).padStart(9)}   ${this.current}   (Ctrl-C to finish)`;
-    const finished = events.map(eventText).join('');
-    return ERASE_LINE + finished + (last?.type === 'summary' ? '' : unwrapped(status));
+    const names = [...this.speaking].map(
+      ([voice, speaker]) => `● ${terminalText(this.text.labelFor({ voice, speaker }))}`,
+    );
+    const now = names.join('  ') || 'listening';
+    return finished + unwrapped(`${clockTime(seconds).padStart(9)}   ${now}   (Ctrl-C to finish)`);
   }
 }

@@ -1,9 +1,10 @@
-import { mkdir } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { WhospokeError } from '@whospoke/pipeline';
-import { TIMELINE_FILES, TIMELINE_FORMATS, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { TIMELINE_FORMATS, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { makeFolder } from '@whospoke/pipeline/node';
 import { Option, type Command } from 'commander';
 import { addFormatOptions } from '../options.js';
+import { chosenFormat as formatOf, extensionOf } from '../output-format.js';
 import { nonEmpty } from '../values.js';
 
 export interface OutputFlags {
@@ -11,40 +12,33 @@ export interface OutputFlags {
   readonly json?: boolean;
   readonly output?: string;
   readonly outputDir?: string;
+  readonly force?: boolean;
 }
 
 export function addOutputOptions(command: Command): Command {
-  return addFormatOptions(command, TIMELINE_FORMATS).addOption(
-    new Option('--output-dir <folder>', 'write a file per recording, named after it')
-      .argParser(nonEmpty)
-      .conflicts('output'),
-  );
+  return addFormatOptions(command, TIMELINE_FORMATS)
+    .addOption(
+      new Option('--output-dir <folder>', 'write a file per recording, named after it')
+        .argParser(nonEmpty)
+        .conflicts('output'),
+    )
+    .option('--force', 'let --output-dir replace files that have other content');
 }
 
-/** The format that the user asked for, by name or by the output's extension. */
-export function chosenFormat(flags: OutputFlags): TimelineFormat | undefined {
-  if (flags.json) return 'json';
-  const output = flags.output?.toLowerCase() ?? '';
-  return (
-    flags.format ??
-    TIMELINE_FORMATS.findLast((name) => output.endsWith(TIMELINE_FILES[name].extension))
-  );
-}
+export const chosenFormat = (flags: OutputFlags): TimelineFormat | undefined =>
+  formatOf(flags, TIMELINE_FORMATS);
 
 export const recordingName = (file: string): string => basename(file, extname(file));
 
 /** Each recording's output file. Makes the folder. */
-export async function filesIn(
+export function filesIn(
   folder: string,
   files: readonly string[],
   format: TimelineFormat,
-): Promise<Map<string, string>> {
-  await mkdir(folder, { recursive: true });
+): Map<string, string> {
+  makeFolder(folder);
   return new Map(
-    files.map((file) => [
-      file,
-      join(folder, recordingName(file) + TIMELINE_FILES[format].extension),
-    ]),
+    files.map((file) => [file, join(folder, recordingName(file) + extensionOf(format))]),
   );
 }
 

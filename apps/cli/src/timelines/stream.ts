@@ -13,10 +13,10 @@ import { formatTimeline, type TimelineFormat } from '@whospoke/pipeline/formats'
 import { openRecognizer } from '@whospoke/pipeline/node';
 import { recognizerConfig } from '../batch.js';
 import { readOptions } from '../options.js';
-import { checkOutputs, writeOutput } from '../output-file.js';
+import { checkOutputs, startsFile, writeOutput } from '../output-file.js';
 import { STOP_SIGNALS, jsonLine, print, reportError } from '../terminal.js';
 import type { TimelineFlags } from './files.js';
-import { eventText, LiveDisplay } from './live-display.js';
+import { LiveDisplay, LiveText } from './live-display.js';
 import { chosenFormat } from './output.js';
 
 export interface StreamFlags extends TimelineFlags {
@@ -70,7 +70,8 @@ function liveRender(format: TimelineFormat, toFile: boolean): Render | undefined
   }
   if (toFile) return undefined;
   if (format === 'events') return (events) => events.map(jsonLine).join('');
-  return format === 'text' ? (events) => events.map(eventText).join('') : undefined;
+  const text = new LiveText();
+  return format === 'text' ? (events) => text.render(events) : undefined;
 }
 
 /** Tracks standard input live. */
@@ -105,6 +106,6 @@ export async function trackStream(
   if (render) await print(render(events, seconds));
   if (render && !toFile) return;
   const { duration, turns, speakers } = events.find((event) => event.type === 'summary')!;
-  const details = { name: 'stdin', waveform: waveform?.envelope() };
+  const details = { name: 'stdin', waveform: waveform?.envelope(), saved: startsFile(output) };
   await writeOutput(output, formatTimeline({ duration, turns, speakers }, format, details));
 }

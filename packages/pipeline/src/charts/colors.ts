@@ -13,21 +13,34 @@ const PALETTE = [
   '#84c441',
   '#ee94d8',
 ];
-const UNKNOWN_COLOR = '#8a919c';
+const STRANGER_GRAYS = ['#8a919c', '#b9b2a6', '#66727f', '#a3b5b8', '#85786f'];
 const GOLDEN_ANGLE = 137.5;
 
-export type SpeakerColors = (speaker: string | null) => string;
+/** The CSS colour of a speaker. Give the voice too, to tell strangers apart. */
+export type SpeakerColors = (speaker: string | null, voice?: string) => string;
 
 /** A CSS colour for each of any number of things. */
 export function seriesColor(index: number): string {
   return PALETTE[index] ?? `hsl(${(index * GOLDEN_ANGLE) % 360} 55% ${42 + 11 * (index % 3)}%)`;
 }
 
-/** Colours go by first appearance, so they hold while a live timeline grows. Unknown is grey. */
+/**
+ * Colours go by first appearance, so they hold while a live timeline grows. Strangers are greys.
+ *
+ * @example
+ * const color = speakerColors(timeline)(turn.speaker, turn.voice);
+ */
 export function speakerColors({ turns }: Pick<Timeline, 'turns'>): SpeakerColors {
-  const colors = new Map<string | null, string>();
-  for (const { speaker } of turns) {
-    if (speaker !== null && !colors.has(speaker)) colors.set(speaker, seriesColor(colors.size));
+  const ofName = new Map<string | null, string>();
+  const ofVoice = new Map<string | undefined, string>();
+  let strangers = 0;
+  for (const { speaker, voice } of turns) {
+    if (speaker !== null) {
+      if (!ofName.has(speaker)) ofName.set(speaker, seriesColor(ofName.size));
+      ofVoice.set(voice, ofName.get(speaker)!);
+    } else if (!ofVoice.has(voice)) {
+      ofVoice.set(voice, STRANGER_GRAYS[strangers++ % STRANGER_GRAYS.length]);
+    }
   }
-  return (speaker) => colors.get(speaker) ?? UNKNOWN_COLOR;
+  return (speaker, voice) => ofName.get(speaker) ?? ofVoice.get(voice) ?? STRANGER_GRAYS[0];
 }

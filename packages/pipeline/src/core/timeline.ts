@@ -57,6 +57,38 @@ export const UNKNOWN_LABEL = 'unknown';
 /** A speaker's name, or `unknown`. */
 export const labelOf = (speaker: string | null): string => speaker ?? UNKNOWN_LABEL;
 
+/** Gives a turn, or a row of talk time, its label. */
+export type VoiceLabels = (owner: Pick<VoiceTurn, 'speaker' | 'voice'>) => string;
+
+/**
+ * Labels that keep strangers apart where a format has only a name: `unknown`, `unknown-2` and so
+ * on, by first appearance. A voice that is not among `turns` gets the next, so this works live.
+ *
+ * @example
+ * timeline.speakers.map(voiceLabels(timeline.turns)); // ['Ada', 'unknown-2', 'unknown']
+ */
+export function voiceLabels(turns: readonly VoiceTurn[] = []): VoiceLabels {
+  const names = new Set(turns.map(({ speaker }) => speaker));
+  const strangers = new Map<string, string>();
+  let count = 0;
+  const labelFor: VoiceLabels = ({ speaker, voice }) => {
+    while (speaker === null && !strangers.has(voice)) {
+      const label = ++count === 1 ? UNKNOWN_LABEL : `${UNKNOWN_LABEL}-${count}`;
+      if (!names.has(label)) strangers.set(voice, label);
+    }
+    return speaker ?? strangers.get(voice)!;
+  };
+  turns.forEach(labelFor);
+  return labelFor;
+}
+
+export type LabeledTurn = VoiceTurn & { readonly label: string };
+
+export function labeledTurns({ turns }: Timeline): LabeledTurn[] {
+  const labelFor = voiceLabels(turns);
+  return turns.map((turn) => ({ ...turn, label: labelFor(turn) }));
+}
+
 /** To the millisecond. */
 export const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 

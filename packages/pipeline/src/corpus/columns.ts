@@ -1,5 +1,5 @@
+import { listError, type Place } from '../text/lines.js';
 import { isAudioName } from './audio-files.js';
-import { listError, type Place } from './text.js';
 
 export interface Row extends Place {
   readonly cells: readonly string[];
@@ -9,13 +9,13 @@ export interface Row extends Place {
 export interface Columns {
   readonly file: number;
   readonly speaker: number;
-  readonly start?: number;
-  readonly end?: number;
+  readonly channel?: number;
   readonly recording?: number;
   readonly count: number;
   readonly firstRow: number;
-  /** Marks a header that comes again, as it does when lists are joined. */
-  readonly fileHeading?: string;
+  readonly header?: Row;
+  /** A row that was passed over as a header in words that we do not know. */
+  readonly presumedHeader?: Row;
 }
 
 /** How far down a header is looked for, below a title or notes. */
@@ -30,8 +30,7 @@ const HEADINGS = {
     /^recording$/,
   ],
   speaker: [/^speaker(name)?$/, /^(speakerid|spk|spkid|clientid)$/, /^(person|name|label|who)$/],
-  start: [/^(start|begin|from|onset)(time)?(s|secs?|seconds)?$/],
-  end: [/^(end|stop|to)(time)?(s|secs?|seconds)?$/],
+  channel: [/^(audio)?(channel|chan|ch)(number|no|id|index)?$/],
   recording: [/^(recording|session)(id)?$/],
 };
 
@@ -51,26 +50,37 @@ function headedColumns(rows: readonly Row[]): Columns | undefined {
     return {
       file,
       speaker,
-      start: columnOf(header, 'start'),
-      end: columnOf(header, 'end'),
+      channel: columnOf(header, 'channel'),
       recording: recording === file ? undefined : recording,
       count: header.cells.length,
       firstRow: index + 1,
-      fileHeading: header.cells[file],
+      header,
     };
   }
   return undefined;
 }
 
+/** A folder, an extension of any spelling, a number, or an audio extension less its dot. */
+const PATH_LIKE = /[/\\\d]|\.\s?\w+$|.(wav|flac|ogg|opus)$/i;
+
 /** With no header that we know, two columns still explain themselves: one names audio files. */
 function evidentColumns(rows: readonly Row[]): Columns | undefined {
-  const firstRow = rows.findIndex(({ cells }) => cells.some(isAudioName));
-  const cells = rows[firstRow]?.cells ?? [];
+  const firstAudio = rows.findIndex(({ cells }) => cells.some(isAudioName));
+  const cells = rows[firstAudio]?.cells ?? [];
   const filled = [...cells.keys()].filter((column) => cells[column] !== '');
   const file = filled.find((column) => isAudioName(cells[column]));
   const speaker = filled.find((column) => !isAudioName(cells[column]));
   if (filled.length !== 2 || file === undefined || speaker === undefined) return undefined;
-  return { file, speaker, count: filled[1] + 1, firstRow };
+
+  // A row above may be an entry with a mistyped path, which has to be reported, not skipped.
+  const names = new Set(rows.slice(firstAudio).map((row) => row.cells[speaker]));
+  const isPair = ({ cells }: Row): boolean =>
+    Boolean(cells[file] && cells[speaker]) && !cells[0].startsWith('#');
+  const isEntry = (row: Row): boolean =>
+    isPair(row) && (PATH_LIKE.test(row.cells[file]) || names.has(row.cells[speaker]));
+  const firstRow = rows.findIndex((row, index) => index === firstAudio || isEntry(row));
+  const presumedHeader = rows.slice(0, firstRow).findLast(isPair);
+  return { file, speaker, count: filled[1] + 1, firstRow, presumedHeader };
 }
 
 export function findColumns(rows: readonly Row[]): Columns | undefined {

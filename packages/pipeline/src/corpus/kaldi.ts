@@ -1,14 +1,19 @@
 import { join } from 'node:path';
+import { listError, quoted, type Line } from '../text/lines.js';
 import { statOf } from './audio-files.js';
 import type { CorpusEntry } from './entry.js';
 import { listedPath } from './listed-path.js';
-import { rangeAt } from './seconds.js';
-import { listError, quoted, readLines, type Line } from './text.js';
+import { rangeAt, secondsAt } from './seconds.js';
+import { readLines, type TextOptions } from './text.js';
 
 /** A Kaldi table: every line starts with an id that no other line has. */
-async function readById(path: string, shape: string): Promise<Map<string, Line>> {
+async function readById(
+  path: string,
+  shape: string,
+  options: TextOptions,
+): Promise<Map<string, Line>> {
   const table = new Map<string, Line>();
-  for (const line of await readLines(path)) {
+  for (const line of await readLines(path, options)) {
     const [id] = line.fields;
     if (line.fields.length < shape.split(' ').length) throw listError(line, `expected "${shape}"`);
     const earlier = table.get(id);
@@ -34,6 +39,14 @@ function pathOf(line: Line): string {
   throw listError(line, 'this is a shell command, which is never run; give the path of the audio');
 }
 
+/** The fifth field of `segments`, which counts from 0. */
+function channelOf(segment: Line): Pick<CorpusEntry, 'channel'> {
+  const written = segment.fields.slice(4).join(' ');
+  if (written === '') return {};
+  if (/^\d{1,2}$/.test(written)) return { channel: Number(written) + 1 };
+  throw listError(segment, `the channel must be a number from 0, not ${quoted(written)}`);
+}
+
 /** Kaldi's recipes write paths from the working directory; people write them from the folder. */
 async function baseOf(folder: string, paths: readonly string[]): Promise<string> {
   for (const path of paths) {
@@ -47,12 +60,15 @@ export async function isKaldiFolder(folder: string): Promise<boolean> {
 }
 
 /** `wav.scp`, `utt2spk` and, where utterances are parts of recordings, `segments`. */
-export async function readKaldiFolder(folder: string): Promise<CorpusEntry[]> {
-  const recordings = await readById(join(folder, 'wav.scp'), 'id path');
-  const speakers = await readById(join(folder, 'utt2spk'), 'utterance speaker');
+export async function readKaldiFolder(
+  folder: string,
+  options: TextOptions,
+): Promise<CorpusEntry[]> {
+  const recordings = await readById(join(folder, 'wav.scp'), 'id path', options);
+  const speakers = await readById(join(folder, 'utt2spk'), 'utterance speaker', options);
   const segments =
     (await statOf(join(folder, 'segments'))) &&
-    (await readById(join(folder, 'segments'), 'utterance recording start end'));
+    (await readById(join(folder, 'segments'), 'utterance recording start end', options));
   for (const [id, line] of segments ?? recordings) lookUp(speakers, 'utt2spk', id, line);
 
   const base = await baseOf(folder, [...recordings.values()].map(pathOf));
@@ -65,7 +81,13 @@ export async function readKaldiFolder(folder: string): Promise<CorpusEntry[]> {
     const segment = lookUp(segments, 'segments', id, line);
     const [, recording, start, end] = segment.fields;
     // An end of -1 is Kaldi's way to say "to the end of the recording".
-    const range = rangeAt(segment, start, Number(end) === -1 ? '' : end);
-    return { id, speaker, file: fileOf(recording, segment), ...range, recording };
+    const isOpen = Number(end.replace(',', '.')) === -1;
+    const range = rangeAt(
+      segment,
+      secondsAt(segment, start),
+      isOpen ? undefined : secondsAt(segment, end),
+    );
+    const file = fileOf(recording, segment);
+    return { id, speaker, file, ...range, ...channelOf(segment), recording };
   });
 }

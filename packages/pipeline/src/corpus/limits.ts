@@ -8,9 +8,14 @@ export const LIST_LIMITS = {
   charactersPerLine: 100_000,
 } as const;
 
-export function checkLimit(limit: keyof typeof LIST_LIMITS, value: number, path: string): void {
-  if (value <= LIST_LIMITS[limit]) return;
+export function checkLimit(
+  limit: keyof typeof LIST_LIMITS,
+  value: number,
+  path: string,
+  most: number = LIST_LIMITS[limit],
+): void {
+  if (value <= most) return;
   const unit = limit === 'charactersPerLine' ? 'characters in a line' : limit;
-  const message = `${path} is over the limit of ${LIST_LIMITS[limit].toLocaleString('en')} ${unit}.`;
+  const message = `${path} is over the limit of ${most.toLocaleString('en')} ${unit}.`;
   throw new WhospokeError('limit-exceeded', message);
 }

@@ -1,21 +1,23 @@
 import { basename, dirname, extname, join } from 'node:path';
 import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
-import type { Turn } from '../core/timeline.js';
-import { parseRttm } from '../formats/rttm.js';
+import { Intervals } from '../core/intervals.js';
+import { parseRttm, type RttmTurn } from '../formats/nist.js';
 import { searchFolder } from './audio-files.js';
 import { type CorpusEntry } from './entry.js';
-import { readText } from './text.js';
+import { readText, type TextOptions } from './text.js';
 
-/** Each recording's turns, by the recording's id. */
-export async function readRttm(path: string): Promise<Map<string, Turn[]>> {
-  const text = await readText(path);
-  try {
-    return parseRttm(text);
-  } catch (error) {
-    if (!(error instanceof WhospokeError)) throw error;
-    throw new WhospokeError(error.code, `${path}: ${error.message}`);
-  }
+/**
+ * Each recording's turns, by the recording's id.
+ *
+ * @example
+ * const turns = (await readRttm('reference.rttm')).get('meeting');
+ */
+export async function readRttm(
+  path: string,
+  options: TextOptions = {},
+): Promise<Map<string, RttmTurn[]>> {
+  return parseRttm(await readText(path, options), path);
 }
 
 /**
@@ -42,36 +44,27 @@ export async function findRecordings(
   return new Map([...ids].map((id) => [id, join(folder, nameOf(id))]));
 }
 
-/** The stretches in which one voice alone is heard. */
-function withoutOverlap(turns: readonly Turn[]): Turn[] {
-  const changes = turns
-    .flatMap(({ start, end, speaker }) => [
-      { time: start, speaker, step: 1 },
-      { time: end, speaker, step: -1 },
-    ])
-    .sort((a, b) => a.time - b.time);
-  const openTurns = new Map<string | null, number>();
-  const stretches: Turn[] = [];
-  for (const [index, { time, speaker, step }] of changes.entries()) {
-    openTurns.set(speaker, (openTurns.get(speaker) ?? 0) + step);
-    if (openTurns.get(speaker) === 0) openTurns.delete(speaker);
-    const end = changes[index + 1]?.time ?? time;
-    if (openTurns.size !== 1 || end === time) continue;
-    const [alone] = openTurns.keys();
-    const last = stretches.at(-1);
-    const start = last?.speaker === alone && last.end === time ? stretches.pop()!.start : time;
-    stretches.push({ start, end, speaker: alone });
-  }
-  return stretches;
+/** The stretches of one channel in which one voice alone is heard. */
+function withoutOverlap(turns: readonly RttmTurn[]): RttmTurn[] {
+  const speakers = [...groupBy(turns, ({ speaker }) => speaker).values()];
+  const speech = speakers.map((own) => Intervals.of(own));
+  const overlap = Intervals.overlap(speech);
+  return speakers
+    .flatMap(([first], i) =>
+      speech[i].difference(overlap).spans.map((span) => ({ ...first, ...span })),
+    )
+    .sort((a, b) => a.start - b.start);
 }
 
-/** Named speakers' turns. Overlapping speech is left out, since it would mix two voices. */
-export async function readRttmCorpus(path: string): Promise<CorpusEntry[]> {
-  const recordings = await readRttm(path);
+/** Each speaker's turns. Overlapping speech is left out, since it would mix two voices. */
+export async function readRttmCorpus(path: string, options: TextOptions): Promise<CorpusEntry[]> {
+  const recordings = await readRttm(path, options);
   const files = await findRecordings(dirname(path), recordings.keys());
   return [...recordings].flatMap(([recording, turns]) =>
-    withoutOverlap(turns).flatMap(({ speaker, start, end }) =>
-      speaker === null ? [] : [{ speaker, file: files.get(recording)!, start, end, recording }],
-    ),
+    [...groupBy(turns, ({ channel }) => channel).values()]
+      .flatMap(withoutOverlap)
+      .flatMap(({ speaker, ...stretch }) =>
+        speaker === null ? [] : [{ speaker, file: files.get(recording)!, ...stretch, recording }],
+      ),
   );
 }

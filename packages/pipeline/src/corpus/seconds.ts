@@ -1,5 +1,5 @@
+import { listError, quoted, type Place } from '../text/lines.js';
 import type { CorpusEntry } from './entry.js';
-import { listError, quoted, type Place } from './text.js';
 
 const CLOCK = /^(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$/;
 const DECIMAL = /^\+?((?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*s?$/i;
@@ -21,18 +21,20 @@ export function parseSeconds(text: string): number | undefined {
   return Number.isFinite(seconds) ? seconds : undefined;
 }
 
-function secondsAt(place: Place, text: string): number {
+export function secondsAt(place: Place, text: string): number {
   const seconds = parseSeconds(text);
   if (seconds !== undefined) return seconds;
   throw listError(place, `cannot read the time ${quoted(text)}; write it like 75.5 or 1:15.5`);
 }
 
-/** The time range on a line of a list. An empty field leaves that side open. */
-export function rangeAt(place: Place, from = '', to = ''): Pick<CorpusEntry, 'start' | 'end'> {
-  const start = from === '' ? undefined : secondsAt(place, from);
-  const end = to === '' ? undefined : secondsAt(place, to);
+/** The time range on a line of a list. A side that is not given stays open. */
+export function rangeAt(
+  place: Place,
+  start?: number,
+  end?: number,
+): Pick<CorpusEntry, 'start' | 'end'> {
   if (end !== undefined && end <= (start ?? 0)) {
-    throw listError(place, `the end, ${to}, is not after the start, ${from || 0}`);
+    throw listError(place, `the end, ${end}, is not after the start, ${start ?? 0}`);
   }
   return { ...(start !== undefined && { start }), ...(end !== undefined && { end }) };
 }

@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
 import { CsvError, parse } from 'csv-parse/sync';
 import { WhospokeError } from '../core/errors.js';
+import { listError, quoted } from '../text/lines.js';
 import { isAudioName } from './audio-files.js';
 import { findColumns, HEADER_SEARCH_ROWS, type Columns, type Row } from './columns.js';
 import { DiskSpelling } from './disk-spelling.js';
 import type { CorpusEntry } from './entry.js';
 import { listedPath } from './listed-path.js';
-import { rangeAt } from './seconds.js';
-import { listError, quoted, readText } from './text.js';
+import { readText, type ListOptions } from './text.js';
+import { rangeReader } from './time-columns.js';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const MAX_PATH_LENGTH = 4096;
@@ -30,7 +31,7 @@ function parseRows(
       relax_column_count: true,
       skip_records_with_empty_values: true,
       on_record: (record: string[], { lines }) => {
-        rows.push({ path, line: lines, cells: record.map((cell) => cell.trim()) });
+        rows.push({ source: path, line: lines, cells: record.map((cell) => cell.trim()) });
         return record;
       },
     });
@@ -62,34 +63,67 @@ function entryOf(row: Row, columns: Columns): CorpusEntry {
   const recording = cell(columns.recording);
   return {
     speaker,
-    file: listedPath(dirname(row.path), file),
-    ...rangeAt(row, cell(columns.start), cell(columns.end)),
+    file: listedPath(dirname(row.source), file),
     ...(recording !== '' && { recording }),
   };
+}
+
+const CHANNEL_NAMES: Record<string, number> = { l: 1, left: 1, a: 1, r: 2, right: 2, b: 2 };
+const CHANNEL = /^(\d{1,2}|l|left|a|r|right|b)$/i;
+
+/** Reads each row's channel, unless the column is about something else, such as `phone`. */
+function channelReader(
+  rows: readonly Row[],
+  column = -1,
+): (row: Row) => Pick<CorpusEntry, 'channel'> {
+  if (!rows.some(({ cells }) => CHANNEL.test(cells[column] ?? ''))) return () => ({});
+  return (row) => {
+    const text = row.cells[column];
+    if (!text) return {};
+    const channel = CHANNEL.test(text) && (CHANNEL_NAMES[text.toLowerCase()] ?? Number(text));
+    if (channel) return { channel };
+    throw listError(row, `the channel must be left, right or a number from 1, not ${quoted(text)}`);
+  };
+}
+
+function entriesOf(table: readonly Row[], columns: Columns): CorpusEntry[] {
+  const { header, file, speaker, recording, channel } = columns;
+  // The header comes again where lists were joined.
+  const rows = table
+    .slice(columns.firstRow)
+    .filter((row) => !isComment(row) && (!header || row.cells[file] !== header.cells[file]));
+  const rangeOf = header && rangeReader(header, rows, [file, speaker, recording, channel]);
+  const channelOf = channelReader(rows, channel);
+  const spelling = new DiskSpelling();
+  return rows.map((row) => {
+    const entry = entryOf(row, columns);
+    return { ...entry, file: spelling.of(entry.file), ...rangeOf?.(row), ...channelOf(row) };
+  });
 }
 
 const isComment = ({ cells }: Row): boolean =>
   cells[0].startsWith('#') && !cells.slice(1).some(Boolean);
 
 /** A CSV or TSV of paths and speakers. The separator is the one under which its columns appear. */
-export async function readTable(path: string): Promise<CorpusEntry[]> {
-  const text = await readText(path);
+export async function readTable(path: string, options: ListOptions): Promise<CorpusEntry[]> {
+  const text = await readText(path, options);
   for (const delimiter of DELIMITERS) {
     const columns = findColumns(parseRows(path, text, delimiter, HEADER_SEARCH_ROWS).rows);
     if (!columns) continue;
     const { rows, strayQuote } = parseRows(path, text, delimiter);
     if (strayQuote) {
       throw listError(
-        { path, line: rows.at(-1)!.line + 1 },
+        { source: path, line: rows.at(-1)!.line + 1 },
         'a quote here is not closed where its cell ends',
       );
     }
-    const entries = rows
-      .slice(columns.firstRow)
-      .filter((row) => !isComment(row) && row.cells[columns.file] !== columns.fileHeading)
-      .map((row) => entryOf(row, columns));
-    const spelling = new DiskSpelling();
-    return entries.map((entry) => ({ ...entry, file: spelling.of(entry.file) }));
+    if (columns.presumedHeader) {
+      const { line, cells } = columns.presumedHeader;
+      options.onWarning?.(
+        `Took line ${line} of ${path}, ${quoted(cells.join(delimiter))}, for headings.`,
+      );
+    }
+    return entriesOf(rows, columns);
   }
   throw new WhospokeError(
     'invalid-list',

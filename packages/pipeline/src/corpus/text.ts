@@ -2,65 +2,68 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { WhospokeError } from '../core/errors.js';
+import { linesOf, type Line } from '../text/lines.js';
+import type { SearchOptions } from './audio-files.js';
 import { checkLimit, LIST_LIMITS } from './limits.js';
 
-/** A line of a list, for messages that point at it. Lines count from 1. */
-export interface Place {
-  readonly path: string;
-  readonly line: number;
+export interface TextOptions {
+  /** Such as `windows-1252` or `shift_jis`. UTF-8 by default. A byte order mark outranks it. */
+  readonly textEncoding?: string;
 }
 
-export function listError({ path, line }: Place, problem: string): WhospokeError {
-  return new WhospokeError('invalid-list', `${path}, line ${line}: ${problem}.`);
-}
+export type ListOptions = TextOptions & SearchOptions;
 
-/** Quotes a value for a message, cut short so that the message stays one readable line. */
-export function quoted(value: string): string {
-  return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
-}
-
-async function readBytes(path: string): Promise<Uint8Array> {
+async function readBytes(path: string, maxBytes: number): Promise<Uint8Array> {
   const stats = await stat(path);
   if (stats.isDirectory()) {
-    throw new WhospokeError('invalid-list', `${path} is a folder, not a list.`);
+    throw new WhospokeError('invalid-list', `${path} is a folder, not a text file.`);
   }
-  checkLimit('bytes', stats.size, path);
+  checkLimit('bytes', stats.size, path, maxBytes);
   // A pipe has no size in advance, so reading also stops one byte past the limit.
-  const bytes = await buffer(createReadStream(path, { end: LIST_LIMITS.bytes }));
-  checkLimit('bytes', bytes.length, path);
+  const bytes = await buffer(createReadStream(path, { end: maxBytes }));
+  checkLimit('bytes', bytes.length, path, maxBytes);
   return bytes;
 }
 
-/** The lines of a file in UTF-8, or in UTF-16 with a byte order mark. */
-async function readAllLines(path: string): Promise<string[]> {
-  const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
-  const text = legacyHookDecode(await readBytes(path), 'utf-8');
+/** The text of a file of at most `maxBytes`. */
+export async function decodeFile(
+  path: string,
+  maxBytes: number,
+  { textEncoding = 'utf-8' }: TextOptions,
+): Promise<string> {
+  // Node 20's own decoder takes windows-1252 for Latin-1.
+  const { TextDecoder, getBOMEncoding, labelToName } = await import('@exodus/bytes/encoding.js');
+  const bytes = await readBytes(path, maxBytes);
+  const encoding = labelToName(getBOMEncoding(bytes) ?? textEncoding);
+  if (!encoding) {
+    throw new WhospokeError('invalid-argument', `There is no text encoding "${textEncoding}".`);
+  }
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (!text.includes('\0')) return text;
+  } catch {
+    // Bytes that do not decode get the same advice as a file that is not text.
+  }
+  throw new WhospokeError(
+    'invalid-list',
+    `${path} is not ${encoding} text. Save it as UTF-8 (in Excel, "CSV UTF-8"), or name its encoding, as in --text-encoding windows-1252.`,
+  );
+}
+
+/**
+ * A text file within the limits of a list. Every line ending becomes `\n`.
+ *
+ * @example
+ * parseUem(await readText('all.uem', { textEncoding: 'windows-1252' }));
+ */
+export async function readText(path: string, options: TextOptions = {}): Promise<string> {
+  const text = await decodeFile(path, LIST_LIMITS.bytes, options);
   const lines = text.split(/\r\n?|\n/, LIST_LIMITS.entries + 1);
   checkLimit('entries', lines.length, path);
-  for (const [index, line] of lines.entries()) {
-    checkLimit('charactersPerLine', line.length, path);
-    if (/[\0\uFFFD]/.test(line)) {
-      const problem = 'this is not UTF-8 text; save the list as UTF-8 (in Excel, "CSV UTF-8")';
-      throw listError({ path, line: index + 1 }, problem);
-    }
-  }
-  return lines;
+  for (const line of lines) checkLimit('charactersPerLine', line.length, path);
+  return lines.join('\n');
 }
 
-/** A text file within the limits of a list. Every line ending becomes `\n`. */
-export async function readText(path: string): Promise<string> {
-  return (await readAllLines(path)).join('\n');
-}
-
-export interface Line extends Place {
-  readonly text: string;
-  readonly fields: readonly string[];
-}
-
-/** The lines of a file whose fields are parted by white space, less blank lines and comments. */
-export async function readLines(path: string): Promise<Line[]> {
-  return (await readAllLines(path))
-    .map((line) => line.trim())
-    .map((text, index) => ({ path, line: index + 1, text, fields: text.split(/\s+/) }))
-    .filter(({ text }) => text !== '' && !text.startsWith('#'));
+export async function readLines(path: string, options: TextOptions): Promise<Iterable<Line>> {
+  return linesOf(await readText(path, options), path);
 }

@@ -1,5 +1,6 @@
 import { WhospokeError } from '../core/errors.js';
-import { listError, quoted, readLines, type Line } from './text.js';
+import { listError, quoted, type Line } from '../text/lines.js';
+import { readLines, type TextOptions } from './text.js';
 
 /** A claim that `test` is spoken by the person of `enroll`. Both are ids or paths, as listed. */
 export interface Trial {
@@ -26,8 +27,8 @@ function trialOf(line: Line): Trial {
 }
 
 /** A trial list in Kaldi's form (`enrol test target|nontarget`) or VoxCeleb's (`1|0 enrol test`). */
-export async function readTrials(path: string): Promise<Trial[]> {
-  const trials = (await readLines(path)).map(trialOf);
+export async function readTrials(path: string, options: TextOptions = {}): Promise<Trial[]> {
+  const trials = Array.from(await readLines(path, options), trialOf);
   if (trials.length === 0) throw new WhospokeError('invalid-list', `${path} has no trials.`);
   return trials;
 }

@@ -2,7 +2,7 @@ import { checkRange } from '../core/checks.js';
 import { WhospokeError } from '../core/errors.js';
 import type { Span, Turn } from '../core/timeline.js';
 import { findRecordings } from '../corpus/rttm.js';
-import { quoted } from '../corpus/text.js';
+import { quoted } from '../text/lines.js';
 import { runBatch } from '../node/batch.js';
 import { nothingLeft, type Failure } from './failure.js';
 import {

@@ -7,7 +7,7 @@ import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import { isKaldiFolder } from '../corpus/kaldi.js';
 import { listedPath } from '../corpus/listed-path.js';
 import { findRecordings } from '../corpus/rttm.js';
-import { quoted } from '../corpus/text.js';
+import { quoted } from '../text/lines.js';
 
 /**
  * The audio behind each name in a trial list. In a plain folder a name is a path from there, a

@@ -1,10 +1,9 @@
-export { labelOf, timelineOf } from '../core/timeline.js';
+export { labelOf, timelineOf, voiceLabels } from '../core/timeline.js';
 export { clockTime } from '../text/clock.js';
-export { csvLine } from '../text/csv.js';
-export { terminalText } from '../text/escape.js';
+export { byteOrderMarkFor, csvLine } from '../text/csv.js';
+export { jsonText, terminalLines, terminalText } from '../text/escape.js';
 export { counted, percent } from '../text/numbers.js';
-export { MAX_ANNOTATION_CHARACTERS } from './records.js';
-export { parseRttm } from './rttm.js';
+export { MAX_ANNOTATION_CHARACTERS, parseRttm, parseUem, type RttmTurn } from './nist.js';
 export { talkTimeText, turnText } from './text.js';
 export {
   TIMELINE_FILES,
@@ -13,4 +12,3 @@ export {
   type FormatOptions,
   type TimelineFormat,
 } from './timeline.js';
-export { parseUem } from './uem.js';

@@ -46,10 +46,27 @@ describe('RTTM', () => {
     ['SPEAKER call 1 0:30 1 <NA> <NA> awb <NA> <NA>', /onset/],
     ['SPEAKER call 1 0 1 <NA> <NA> <NA> <NA> <NA>', /speaker/],
     ['start,end,speaker', /SPEAKER/],
-    ['x'.repeat(5000), /long/],
   ])('names the line and the fault of bad row %#', (row, fault) => {
-    expect(() => parseRttm(RTTM + row)).toThrow(/^RTTM line 4: /);
+    expect(() => parseRttm(RTTM + row)).toThrow(/^RTTM, line 4: /);
     expect(() => parseRttm(RTTM + row)).toThrow(fault);
+  });
+
+  it.each([
+    ['1', '1', undefined, undefined],
+    ['0', '0', undefined, undefined],
+    ['1', '2', 1, 2],
+    ['0', '1', 1, 2],
+    ['B', 'A', 2, 1],
+  ])('takes channels %s and %s as %s and %s', (first, second, ...channels) => {
+    const text = RTTM.replace('call 1 0.1', `call ${first} 0.1`).replace(
+      'call 1 0.3',
+      `call ${second} 0.3`,
+    );
+    expect(
+      parseRttm(text)
+        .get('call')
+        ?.map(({ channel }) => channel),
+    ).toEqual(channels);
   });
 
   it("keeps another program's name that only looks percent-encoded", () => {
@@ -66,7 +83,7 @@ describe('UEM', () => {
   });
 
   it('refuses a stretch that runs backwards, and RTTM', () => {
-    expect(() => parseUem('call 1 5 4')).toThrow('UEM line 1: it ends before it starts');
+    expect(() => parseUem('call 1 5 4')).toThrow('UEM, line 1: it ends before it starts');
     expect(() => parseUem(RTTM)).toThrow('file channel start end');
   });
 });

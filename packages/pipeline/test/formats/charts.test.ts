@@ -1,4 +1,10 @@
-import { Waveform, pieSvg, speakerColors, waveformSvg } from '@whospoke/pipeline/charts';
+import {
+  Waveform,
+  pieSvg,
+  speakerColors,
+  timeAxisSvg,
+  waveformSvg,
+} from '@whospoke/pipeline/charts';
 import { timelineOf } from '@whospoke/pipeline/formats';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -31,9 +37,11 @@ it('outlines audio by its true peaks, in bounded space, however it arrives', () 
 
 it('gives every voice its own colour, and keeps it as the timeline grows', () => {
   const speakers = [null, ...Array.from({ length: 40 }, (_, i) => `speaker-${i}`)];
-  const colors = speakers.map(speakerColors(secondEach(speakers)));
+  const colorsIn = (order: typeof speakers) =>
+    speakers.map((speaker) => speakerColors(secondEach(order))(speaker));
+  const colors = colorsIn(speakers);
   expect(new Set(colors).size).toBe(speakers.length);
-  expect(speakers.map(speakerColors(secondEach([...speakers, 'speaker-9'])))).toEqual(colors);
+  expect(colorsIn([...speakers, 'speaker-9'])).toEqual(colors);
 });
 
 it("paints each part of the waveform in its speaker's colour", () => {
@@ -47,8 +55,26 @@ it("paints each part of the waveform in its speaker's colour", () => {
   ]);
 });
 
+it('layers the waveform where two speak at once', () => {
+  const timeline = timelineOf(
+    ['awb', 'slt'].map((speaker) => ({ start: 0, end: 1, speaker })),
+    1,
+  );
+  const svg = waveformSvg(timeline, { secondsPerPeak: 1, peaks: [1] }, (name) => `${name}`);
+  expect(svg).toMatch(/ -0.92V0" stroke="awb".* 0V0.92" stroke="slt"/);
+});
+
+it.each([
+  [0, []],
+  [2, ['0:00', '0:01']],
+  [70, ['0:00', '0:15', '0:30', '0:45', '1:00']],
+  [9000, ['0:00', '30:00', '1:00:00', '1:30:00', '2:00:00']],
+])('marks %d s at round times', (duration, labels) => {
+  expect(timeAxisSvg(duration).match(/[\d:]+(?=<\/text>)/g) ?? []).toEqual(labels);
+});
+
 it('cuts the pie by talk time', () => {
   const svg = pieSvg(secondEach(['awb', 'slt', 'awb', 'awb']));
   expect(svg).toContain('<title>awb, 75.0%</title>');
-  expect(svg).toMatch(/d="M0 0L-100.00,0.00A[^"]*"[^>]*><title>slt, 25.0%/);
+  expect(svg).toMatch(/d="M-100,0A[^"]*,0,-100L0,0Z"[^>]*><title>slt, 25.0%/);
 });

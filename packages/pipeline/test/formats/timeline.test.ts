@@ -37,9 +37,9 @@ describe('a timeline is written as', () => {
       '1:00:00.0 - 1:01:01.5  slt',
       '',
       'Talk time in 1:01:40.0',
-      '   1:01.5       91.7%  slt',
-      '   0:04.7        7.0%  awb',
-      '   0:00.9        1.3%  unknown',
+      '   1:01.5       91.7%  slt  (1 turn, longest 1:01.5)',
+      '   0:04.7        7.0%  awb  (1 turn, longest 0:04.7)',
+      '   0:00.9        1.3%  unknown  (1 turn, longest 0:00.9)',
       '',
     ]);
   });
@@ -73,7 +73,8 @@ describe('a timeline is written as', () => {
       'rttm',
       'SPEAKER call 1 0.400 4.700 <NA> <NA> awb <NA> <NA>\nSPEAKER call 1 5.100 0.900 <NA> <NA> unknown <NA> <NA>\n',
     ],
-    ['csv', 'start,end,duration,speaker\n0.4,5.1,4.7,awb\n5.1,6,0.9,unknown\n'],
+    ['csv', 'start,end,duration,speaker,voice,id,confidence\n0.4,5.1,4.7,awb,v1,v1-400,1\n'],
+    ['srt', '1\n00:00:00,400 --> 00:00:05,100\nawb\n\n2\n'],
     ['audacity', '0.400\t5.100\tawb\n5.100\t6.000\tunknown\n'],
     ['vtt', 'WEBVTT\n\n00:00:00.400 --> 00:00:05.100\n<v awb>awb\n\n'],
   ] as const)('%s', (format, beginning) => {
@@ -87,7 +88,65 @@ describe('a timeline is written as', () => {
   });
 });
 
+describe('two strangers who talk over a speaker', () => {
+  const talk = timelineOf(
+    [
+      { start: 0, end: 10, speaker: 'awb' },
+      { start: 2, end: 4, speaker: null, voice: 'v7' },
+      { start: 3, end: 5, speaker: null, voice: 'v8' },
+      { start: 9, end: 12, speaker: null, voice: 'v7' },
+    ],
+    12,
+  );
+  const as = (format: TimelineFormat) => formatTimeline(talk, format, { name: 'call' });
+
+  it('each have a row of talk time', () => {
+    expect(talk.speakers.map(Object.values)).toEqual([
+      // speaker, seconds, share, voice, turns, longest turn, overlap
+      ['awb', 10, 0.588, 'v1', 1, 10, 4],
+      [null, 5, 0.294, 'v7', 2, 3, 3],
+      [null, 2, 0.118, 'v8', 1, 2, 2],
+    ]);
+  });
+
+  it.each(['rttm', 'srt', 'audacity'] as const)('stay apart in %s', (format) => {
+    expect(as(format).match(/unknown\S*/g)).toEqual(['unknown', 'unknown-2', 'unknown']);
+  });
+
+  it('each have a lane', () => {
+    expect(as('html').match(/(?<=Turns of )[^"]+/g)).toEqual(['awb', 'unknown', 'unknown-2']);
+  });
+
+  it('give events in order of time', () => {
+    const events = as('events')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    const times = events.slice(0, -1).map(({ start, end = start }) => end);
+    expect(times).toEqual([0, 2, 3, 4, 5, 9, 10, 12]);
+  });
+});
+
+it('marks a saved CSV as UTF-8 where Excel needs that', () => {
+  const firstOf = (speaker: string, saved: boolean) =>
+    formatTimeline(timelineOf([{ start: 0, end: 1, speaker }], 1), 'csv', { name: '', saved })[0];
+  expect([firstOf('Zoë', true), firstOf('Zoe', true), firstOf('Zoë', false)]).toEqual([
+    '\ufeff',
+    's',
+    's',
+  ]);
+});
+
 describe('names stay text', () => {
+  it.each(TIMELINE_FORMATS.filter((format) => format !== 'html'))(
+    'on a terminal, in %s',
+    (format) => {
+      expect(naming(['a\x1b[2J\x9b2J\r\u202e'], format).replace(/[\t\n]/g, '')).not.toMatch(
+        /[\p{Cc}\u202e]/u,
+      );
+    },
+  );
+
   it('in RTTM, where any names keep ten fields and come back as they were', () => {
     const unit = fc.constantFrom(...'a_ %20\t\n\u00a0\u2028"<ë;#', '%20', '<NA>');
     const names = fc.array(fc.string({ unit, minLength: 1 }), { minLength: 1 });
@@ -122,7 +181,7 @@ describe('names stay text', () => {
     expect(naming(['<b>R&D --> x'], 'vtt')).toContain('<v &lt;b&gt;R&amp;D --&gt; x>');
   });
 
-  it.each(['text', 'audacity', 'vtt'] as const)('in %s, controls included', (format) => {
+  it.each(['text', 'audacity', 'vtt', 'srt'] as const)('in %s, controls included', (format) => {
     expect(naming(['a\x1b[2J\tb\n\u202ec'], format)).toContain(
       'a\\u{1b}[2J\\u{9}b\\u{a}\\u{202e}c',
     );

@@ -9,6 +9,7 @@ const TITLES: Record<TimelineFormat, string> = {
   text: 'Text',
   rttm: 'RTTM',
   vtt: 'WebVTT',
+  srt: 'SRT',
   audacity: 'Audacity',
   events: 'Events',
 };
@@ -18,7 +19,7 @@ export function Downloads(props: { timeline: DrawnTimeline; filename: string }):
     const { waveform, ...timeline } = props.timeline;
     const { extension, mediaType } = TIMELINE_FILES[format];
     const name = props.filename.replace(/(?<=.)\.\w+$/, '');
-    const text = formatTimeline(timeline, format, { name, waveform });
+    const text = formatTimeline(timeline, format, { name, waveform, saved: true });
     const href = URL.createObjectURL(new Blob([text], { type: mediaType }));
     Object.assign(document.createElement('a'), { href, download: name + extension }).click();
     URL.revokeObjectURL(href);

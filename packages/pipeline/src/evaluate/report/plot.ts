@@ -1,3 +1,5 @@
+import { scaleLinear } from 'd3-scale';
+import { line } from 'd3-shape';
 import { escapeHtml } from '../../text/escape.js';
 
 const WIDTH = 520;
@@ -19,12 +21,8 @@ export type Point = readonly [x: number, y: number];
 
 /** Round values from `from` to `to`, about six of them, and at least `minStep` apart. */
 export function roundTicks(from: number, to: number, minStep = 0): number[] {
-  const rough = Math.max(minStep, (to - from) / 7);
-  const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = [1, 2, 5, 10].map((factor) => factor * unit).find((size) => size >= rough)!;
-  const first = Math.ceil(from / step - 1e-9);
-  const length = Math.floor(to / step + 1e-9) - first + 1;
-  return Array.from({ length }, (_, i) => Number(((first + i) * step).toPrecision(10)));
+  const count = Math.max(1, Math.min(6, (to - from) / minStep));
+  return scaleLinear([from, to], [0, 1]).ticks(count);
 }
 
 /** To pixels, with whatever lies beyond the axis put on its end. */
@@ -33,11 +31,8 @@ function scaleOf(
   start: number,
   end: number,
 ): (value: number) => number {
-  return (value) => {
-    const share =
-      (warp(Math.min(to, Math.max(from, value))) - warp(from)) / (warp(to) - warp(from));
-    return Math.round(10 * (start + share * (end - start))) / 10;
-  };
+  const pixelAt = scaleLinear([warp(from), warp(to)], [start, end]);
+  return (value) => Math.round(10 * pixelAt(warp(Math.min(to, Math.max(from, value))))) / 10;
 }
 
 /** An SVG chart on two axes. Its drawing methods take values and give elements for `svg`. */
@@ -54,8 +49,11 @@ export class Plot {
   }
 
   line(points: readonly Point[], color: string): string {
-    const pixels = points.map(([x, y]) => `${this.x(x)},${this.y(y)}`);
-    return `<polyline points="${pixels.join(' ')}" fill="none" stroke="${color}" stroke-width="2" stroke-linejoin="round"/>`;
+    const path = line<Point>(
+      ([x]) => this.x(x),
+      ([, y]) => this.y(y),
+    )(points);
+    return `<path d="${path ?? ''}" fill="none" stroke="${color}" stroke-width="2" stroke-linejoin="round"/>`;
   }
 
   dot([x, y]: Point, color: string, tooltip: string): string {
