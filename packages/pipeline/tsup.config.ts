@@ -2,7 +2,18 @@ import { copyFile } from 'node:fs/promises';
 import { defineConfig } from 'tsup';
 
 // Every command loads these. As their own packages, they take Node over 100 ms.
-const BUNDLED = ['kysely', 'cbor-x'];
+const D3 = [
+  'array',
+  'color',
+  'format',
+  'interpolate',
+  'path',
+  'scale',
+  'shape',
+  'time',
+  'time-format',
+];
+const BUNDLED = ['kysely', 'cbor-x', 'internmap', ...D3.map((name) => `d3-${name}`)];
 
 export default defineConfig({
   entry: {

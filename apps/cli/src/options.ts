@@ -31,6 +31,13 @@ export function minConfidenceOption(): Option {
   ).argParser(probability);
 }
 
+export function textEncodingOption(): Option {
+  return new Option(
+    '--text-encoding <name>',
+    'of text files that are not UTF-8, such as windows-1252',
+  ).argParser(nonEmpty);
+}
+
 export interface MethodFlags extends Omit<MethodSettings, 'background'> {
   readonly method: MethodName;
   readonly background?: string;

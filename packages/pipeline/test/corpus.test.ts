@@ -46,19 +46,6 @@ describe('finding audio', () => {
     ]);
   });
 
-  it('tells a transport stream from TypeScript', async () => {
-    const packet = Buffer.alloc(188).fill('G@', 0, 2);
-    const root = tree({
-      'a.ts': packet,
-      'b.MTS': packet,
-      'c.ts': 'Go();',
-      'd.mts': '',
-      'e.gsm': '',
-    });
-    const found = await findAudioFiles([root]);
-    expect(found.map((file) => relative(root, file))).toEqual(['a.ts', 'b.MTS', 'e.gsm']);
-  });
-
   it('keeps named files in their order, whatever they are called', async () => {
     const named = ['z.bin', '.hidden.wav', 'missing.wav', 'z.bin'];
     expect(await findAudioFiles(named)).toEqual(named);

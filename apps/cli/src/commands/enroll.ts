@@ -16,6 +16,7 @@ import {
   dbOption,
   examples,
   readOptions,
+  textEncodingOption,
   type BatchFlags,
   type ReadFlags,
 } from '../options.js';
@@ -26,6 +27,7 @@ interface EnrollFlags extends RecognizerFlags, ReadFlags, BatchFlags {
   readonly speaker?: string;
   readonly start?: number;
   readonly end?: number;
+  readonly textEncoding?: string;
   readonly json?: boolean;
 }
 
@@ -36,11 +38,11 @@ function suggestSpeaker(error: unknown): never {
 }
 
 async function entriesOf(sources: string[], flags: EnrollFlags): Promise<CorpusEntry[]> {
-  const { start, end } = flags;
+  const { start, end, textEncoding } = flags;
   const hasRange = start !== undefined || end !== undefined;
   if (flags.speaker === undefined) {
     if (hasRange) throw new WhospokeError('invalid-argument', '--start and --end need --speaker.');
-    const corpora = sources.map((source) => readCorpus(source, { onWarning: warn }));
+    const corpora = sources.map((source) => readCorpus(source, { onWarning: warn, textEncoding }));
     return (await Promise.all(corpora).catch(suggestSpeaker)).flat();
   }
   const speaker = speakerName(flags.speaker);
@@ -100,6 +102,7 @@ export function addEnrollCommand(program: Command): void {
     .option('--speaker <name>', 'whose voice the audio is')
     .option('--start <time>', 'use the file from this time, such as 75 or 1:15', seconds)
     .option('--end <time>', 'use the file up to this time', seconds)
+    .addOption(textEncodingOption())
     .option('--json', 'print one JSON object per speaker')
     .addOption(dbOption());
   addMethodOptions(addBatchOptions(addReadOptions(command)))

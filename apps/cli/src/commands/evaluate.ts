@@ -8,6 +8,7 @@ import {
   examples,
   jobsOption,
   minConfidenceOption,
+  textEncodingOption,
 } from '../options.js';
 import { nameList, nonEmpty, positiveInteger, seconds } from '../values.js';
 
@@ -28,6 +29,7 @@ export function addEvaluateCommand(program: Command): void {
       'Measure accuracy on a corpus, a trial list or a reference RTTM. No store is used.',
     )
     .argument('<input>', 'a folder per speaker, a CSV or TSV, a Kaldi folder, or a reference RTTM')
+    .addOption(textEncodingOption())
     .addOption(jobsOption())
 
     .optionsGroup('Corpus:')

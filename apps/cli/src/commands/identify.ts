@@ -1,5 +1,6 @@
 import { findAudioFiles } from '@whospoke/pipeline/corpus';
-import { csvLine, terminalText } from '@whospoke/pipeline/formats';
+import { byteOrderMarkFor, csvLine, terminalText } from '@whospoke/pipeline/formats';
+import { openStore } from '@whospoke/pipeline/node';
 import { Option, type Command } from 'commander';
 import { runJobs, type RecognizerFlags } from '../batch.js';
 import { fileResult, verdictText, type FileResult } from '../identification.js';
@@ -15,17 +16,26 @@ import {
   type BatchFlags,
   type ReadFlags,
 } from '../options.js';
+import { startsFile } from '../output-file.js';
 import { jsonLine, print, reportFailure, table, warn } from '../terminal.js';
 import { positiveInteger } from '../values.js';
 
 interface IdentifyFlags extends RecognizerFlags, ReadFlags, BatchFlags {
+  readonly db: string;
   readonly top?: number;
   readonly speakers?: string[];
   readonly json?: boolean;
   readonly csv?: boolean;
 }
 
-const CSV_HEADER = `${csvLine(['file', 'status', 'speaker', 'confidence', 'speech_seconds'])}\n`;
+/** Rows are written as they come, so Excel's byte order mark goes by the names that they may hold. */
+async function csvHeader(files: readonly string[], db: string): Promise<string> {
+  const header = `${csvLine(['file', 'status', 'speaker', 'confidence', 'speech_seconds'])}\n`;
+  if (!startsFile(undefined)) return header;
+  const store = await openStore(db);
+  const people = await store.list().finally(() => store.close());
+  return byteOrderMarkFor([...files, ...people.map(({ speaker }) => speaker)].join('')) + header;
+}
 
 function csvRow(result: FileResult): string {
   const figures = result.status === 'error' ? ['', ''] : [result.confidence, result.speechSeconds];
@@ -49,7 +59,7 @@ async function identify(paths: string[], flags: IdentifyFlags): Promise<void> {
     const text = flags.json
       ? jsonLine(result)
       : flags.csv
-        ? (job === jobs[0] ? CSV_HEADER : '') + csvRow(result)
+        ? (job === jobs[0] ? await csvHeader(files, flags.db) : '') + csvRow(result)
         : resultText(result, flags.top !== undefined);
     if (!(await print(text))) break;
   }

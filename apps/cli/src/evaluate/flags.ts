@@ -21,6 +21,7 @@ export interface EvaluateFlags extends Omit<MethodFlags, 'method'>, ReadFlags {
   readonly collar?: number;
   readonly regions?: Regions;
   readonly format?: (typeof REPORT_FORMATS)[number];
+  readonly textEncoding?: string;
   readonly json?: boolean;
   readonly output?: string;
   readonly jobs?: number;

@@ -15,6 +15,7 @@ import {
 import { parseUem } from '@whospoke/pipeline/formats';
 import { methodSettings, readOptions } from '../options.js';
 import { checkOutputs, writeOutput } from '../output-file.js';
+import { chosenFormat, formatByName } from '../output-format.js';
 import { startProgress } from '../progress.js';
 import { jsonLine, reportFailure, table, warn } from '../terminal.js';
 import { REPORT_FORMATS, type EvaluateFlags } from './flags.js';
@@ -44,7 +45,7 @@ const CORPUS: Mode = {
   name: 'a corpus',
   flags: [...RECOGNITION_FLAGS, 'clips', 'maxSpeakers', 'sameRecording'],
   async run(input, { clips, maxSpeakers, sameRecording }, options) {
-    const entries = await readCorpus(input, { onWarning: warn });
+    const entries = await readCorpus(input, { ...options, onWarning: warn });
     return evaluateCorpus(entries, { ...options, clips, maxSpeakers, sameRecording });
   },
 };
@@ -56,7 +57,11 @@ const TRIALS: Mode = {
     if (scores && method.length > 1) {
       throw new WhospokeError('invalid-argument', '--scores holds one method. Name only one.');
     }
-    const { evaluation, scored } = await evaluateTrials(await readTrials(trials!), input, options);
+    const { evaluation, scored } = await evaluateTrials(
+      await readTrials(trials!, options),
+      input,
+      options,
+    );
     if (scores) await writeOutput(scores, formatKaldiScores(scored));
     return evaluation;
   },
@@ -66,10 +71,14 @@ const DIARIZATION: Mode = {
   name: 'a reference RTTM',
   flags: ['system', 'audio', 'knownCount', 'uem', 'collar', 'regions'],
   async run(input, { system, audio = dirname(input), knownCount, uem, collar, regions }, options) {
-    const reference = await readRttm(input);
-    const scoring = { collar, regions, uem: uem ? parseUem(await readText(uem)) : undefined };
+    const reference = await readRttm(input, options);
+    const scoring = {
+      collar,
+      regions,
+      uem: uem ? parseUem(await readText(uem, options), uem) : undefined,
+    };
     return system
-      ? scoreDiarization(reference, await readRttm(system), scoring)
+      ? scoreDiarization(reference, await readRttm(system, options), scoring)
       : evaluateDiarization(reference, audio, { ...options, ...scoring, knownCount });
   },
 };
@@ -100,12 +109,8 @@ function plainText(evaluation: Evaluation): string {
   return [`${headline}\n`, ...blocks].join('\n');
 }
 
-function render(
-  evaluation: Evaluation,
-  input: string,
-  { json, format = json ? 'json' : undefined, output = '' }: EvaluateFlags,
-): string {
-  switch (format ?? REPORT_FORMATS.find((name) => output.toLowerCase().endsWith(`.${name}`))) {
+function render(evaluation: Evaluation, input: string, format: EvaluateFlags['format']): string {
+  switch (format) {
     case 'json':
       return jsonLine(evaluation);
     case 'html':
@@ -125,6 +130,8 @@ export async function evaluate(input: string, flags: EvaluateFlags): Promise<voi
     [output, scores].filter((path) => path !== undefined),
     [input, flags.trials, flags.system, flags.uem, flags.background],
   );
+  const format = chosenFormat(flags, REPORT_FORMATS);
+  if (scores) formatByName(scores, ['text']);
   const settings = await methodSettings(flags);
 
   const progress = startProgress('Evaluating', 1);
@@ -136,10 +143,11 @@ export async function evaluate(input: string, flags: EvaluateFlags): Promise<voi
       minConfidence,
       enrollSeconds,
       clipSeconds,
+      textEncoding: flags.textEncoding,
       threads: flags.jobs,
       onProgress: progress.update,
     })
     .finally(progress.stop);
   for (const { subject, error } of evaluation.failures) reportFailure(error, subject);
-  await writeOutput(output, render(evaluation, input, flags));
+  await writeOutput(output, render(evaluation, input, format));
 }

@@ -1,4 +1,5 @@
 import type { ReadOptions } from '@whospoke/dsp';
+import type { TextOptions } from '../corpus/text.js';
 import type { MethodName, MethodSettings } from '../methods/index.js';
 
 export type Reading = Pick<ReadOptions, 'channel' | 'allowDamaged'>;
@@ -10,7 +11,7 @@ export interface RunOptions extends Reading {
   onProgress?(fraction: number): void;
 }
 
-export interface RecognitionOptions extends RunOptions {
+export interface RecognitionOptions extends RunOptions, TextOptions {
   /** The methods to compare, on the same audio. By default, the default method alone. */
   readonly methods?: readonly MethodName[];
   readonly settings?: MethodSettings;

@@ -7,6 +7,7 @@ import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import { isKaldiFolder } from '../corpus/kaldi.js';
 import { listedPath } from '../corpus/listed-path.js';
 import { findRecordings } from '../corpus/rttm.js';
+import type { TextOptions } from '../corpus/text.js';
 import { quoted } from '../text/lines.js';
 
 /**
@@ -17,9 +18,12 @@ import { quoted } from '../text/lines.js';
 export async function findTrialAudio(
   source: string,
   names: ReadonlySet<string>,
+  options: TextOptions,
 ): Promise<Map<string, CorpusEntry[]>> {
   const isPlainFolder = (await statOf(source))?.isDirectory() && !(await isKaldiFolder(source));
-  return isPlainFolder ? findInFolder(source, [...names]) : findInCorpus(source, [...names]);
+  return isPlainFolder
+    ? findInFolder(source, [...names])
+    : findInCorpus(source, [...names], options);
 }
 
 async function findInFolder(
@@ -44,8 +48,9 @@ async function findInFolder(
 async function findInCorpus(
   path: string,
   names: readonly string[],
+  { textEncoding }: TextOptions,
 ): Promise<Map<string, CorpusEntry[]>> {
-  const entries = await readCorpus(path);
+  const entries = await readCorpus(path, { textEncoding });
   const byId = groupBy(entries, ({ id, file }) => id ?? basename(file, extname(file)));
   const byFile = groupBy(entries, ({ file }) => file);
   const bySpeaker = groupBySpeaker(entries);

@@ -43,6 +43,7 @@ export async function evaluateTrials(
   const audio = await findTrialAudio(
     source,
     new Set([...claimed, ...trials.map(({ test }) => test)]),
+    options,
   );
 
   const enrolled = await experiment.enroll(
