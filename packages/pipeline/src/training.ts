@@ -23,5 +23,12 @@ export {
 export { BANDS, CENTERS_HZ, FRAME_SECONDS, SPECTRUM, type BandRange } from './methods/ubm/bands.js';
 export { bandFeatures } from './methods/ubm/front-end.js';
 export { SCORE_SCALE } from './methods/ubm/index.js';
-export type { VoiceModel } from './methods/ubm/voice-gate.js';
 export { SupervectorExtractor, type Supervector } from './methods/ubm/supervector.js';
+export {
+  FRAMES_PER_STEP,
+  POOLING_RATES,
+  VadNetwork,
+  vadInputs,
+  type VadActivations,
+  type VadWeights,
+} from './methods/ubm/vad.js';

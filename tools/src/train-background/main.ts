@@ -1,9 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { loadAudio } from '@whospoke/dsp';
-import { audioFile } from '@whospoke/dsp/node';
 import { describeError } from '@whospoke/pipeline';
-import { findAudioFiles } from '@whospoke/pipeline/corpus';
 import { program } from 'commander';
 import { readSpeakers } from './corpus.js';
 import { trainBackground } from './train.js';
@@ -13,26 +10,22 @@ const SHIPPED = '../../../packages/pipeline/src/methods/ubm/background.bin';
 const LEAST_SPEAKERS = 30;
 
 interface Options {
-  readonly sounds?: string;
   readonly output: string;
   readonly seed: number;
 }
 
-async function run(corpus: string, { sounds, output, seed }: Options): Promise<void> {
+async function run(corpus: string, { output, seed }: Options): Promise<void> {
   const speakers = await readSpeakers(corpus);
   if (speakers.length < LEAST_SPEAKERS) {
     program.error(`Training needs ${LEAST_SPEAKERS} speakers or more, not ${speakers.length}.`);
   }
-  const files = sounds ? await findAudioFiles([sounds]) : [];
-  const others = await Promise.all(files.map((file) => loadAudio(audioFile(file))));
-  await writeFile(output, await trainBackground(speakers, others, seed));
+  await writeFile(output, await trainBackground(speakers, seed));
 }
 
 await program
   .name('train-background')
   .description('Trains a background model for the ubm method.')
   .argument('<corpus>', 'a folder per speaker, or any list that `whospoke enroll` reads')
-  .option('--sounds <folder>', 'recordings of noise and music, without speech')
   .option('--output <file>', 'where to write', fileURLToPath(new URL(SHIPPED, import.meta.url)))
   .option('--seed <number>', 'for everything that is random', Number, 1)
   .action(run)

@@ -6,21 +6,17 @@ import { calibrate, operatingPoints } from './calibrate.js';
 import type { Speaker } from './corpus.js';
 import { hearVoices, populationTrainer } from './population.js';
 import { examine, type Examination } from './trials.js';
-import { trainVoiceModel } from './voice.js';
 
 const FOLDS = 3;
 
 /** The bytes of a background model. The same input and seed give the same bytes. */
 export async function trainBackground(
   speakers: readonly Speaker[],
-  sounds: readonly Float32Array[],
   seed: number,
 ): Promise<Uint8Array> {
   const wide = await trainBandwidth(speakers, 'wide', new Random(seed));
   const narrow = await trainBandwidth(speakers, 'narrow', new Random(seed));
-  console.error('Learning to tell voices from other sounds');
   const content = {
-    voice: await trainVoiceModel(speakers, sounds, new Random(seed)),
     populations: { wide: wide.population, narrow: narrow.population },
     calibrations: { wide: wide.calibration, narrow: narrow.calibration },
   };

@@ -85,8 +85,7 @@ export class CosineScorer {
     private readonly scoring: CosineScoring,
   ) {}
 
-  /** `offset` is added to every LLR. */
-  compare(ofTest: Band, testAt: (band: Band) => TestVector, offset: number = 0): Comparison {
+  compare(ofTest: Band, testAt: (band: Band) => TestVector): Comparison {
     const { models, scoring } = this;
     const tests: Partial<Record<Band, TestVector>> = {};
     const scores = new Float32Array(models.length);
@@ -102,7 +101,7 @@ export class CosineScorer {
       for (const place of places) {
         const score = scores[place];
         const inputs = cosineInputs(score, tests[band]!, models[place][band]!, cohortOf(score));
-        llrs[place] = llrOf(scoring.calibrations[band], inputs) + offset;
+        llrs[place] = llrOf(scoring.calibrations[band], inputs);
       }
     };
     const llrs = new Float32Array(models.length);

@@ -3,7 +3,6 @@ import { fromBytes, toBytes } from '../../core/cbor.js';
 import { WhospokeError } from '../../core/errors.js';
 import type { Calibration } from '../calibration.js';
 import type { Band } from '../method.js';
-import type { VoiceModel } from './voice-gate.js';
 
 /** One way of looking at the spectrum. Views of different detail make different mistakes. */
 export interface View {
@@ -34,7 +33,6 @@ export interface Calibrations {
 export interface Background {
   /** Differs for every background, so that models adapted from another are rebuilt. */
   readonly id: string;
-  readonly voice: VoiceModel;
   readonly populations: Readonly<Record<Band, Population>>;
   readonly calibrations: Readonly<Record<Band, Calibrations>>;
 }

@@ -10,7 +10,7 @@ import {
 import { stackRows, type Matrix } from '@whospoke/models';
 import { SPECTRUM } from './bands.js';
 import { Compressor } from './compressor.js';
-import type { VoiceDetector } from './voice-gate.js';
+import { startVad } from './vad.js';
 
 /** Band powers to features: each band's root, then each root's slope. Any clear sound is flagged. */
 export function bandFeatures(): Stage<Matrix, FlaggedFrames> {
@@ -20,9 +20,9 @@ export function bandFeatures(): Stage<Matrix, FlaggedFrames> {
   );
 }
 
-/** Samples to features, with only voices flagged. */
-export function frontEnd(voices: VoiceDetector): Stage<Float32Array, FlaggedFrames> {
+/** Samples to features, with only speech flagged. */
+export function frontEnd(): Stage<Float32Array, FlaggedFrames> {
   const sounds = new Pipe(new MelSpectrogram(SPECTRUM), bandFeatures(), joinFrames);
-  const gate = voices.gate();
-  return { push: (samples) => gate(sounds.push(samples)), finish: () => gate(sounds.finish()) };
+  const vad = startVad();
+  return { push: (samples) => vad(sounds.push(samples)), finish: () => vad(sounds.finish()) };
 }

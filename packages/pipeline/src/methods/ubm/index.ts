@@ -21,8 +21,6 @@ import { cepstraOf } from './cepstra.js';
 import { frontEnd as openFrontEnd } from './front-end.js';
 import { UbmExtractor, type UbmStatistics } from './statistics.js';
 import { SupervectorExtractor, type Supervector } from './supervector.js';
-import { VoiceDetector } from './voice-gate.js';
-import { logVoiceProbability } from './voice-meter.js';
 
 export interface UbmSettings {
   /** The bytes of a background model of your own, in place of the shipped one. */
@@ -39,16 +37,15 @@ export async function ubmMethod(
 ): Promise<EmbeddingMethod<UbmStatistics, Voiceprints>> {
   const background = decodeBackground(settings.background ?? (await shippedBackground()));
   const { id, populations, calibrations } = background;
-  const voices = new VoiceDetector(background.voice);
   const frontEnd: FrontEnd = {
     frameSeconds: FRAME_SECONDS,
-    open: () => openFrontEnd(voices),
+    open: openFrontEnd,
     cepstra: cepstraOf,
   };
   const prepared: Partial<Record<Band, SupervectorExtractor>> = {};
   const at = (band: Band): SupervectorExtractor =>
     (prepared[band] ??= new SupervectorExtractor(populations[band]));
-  const extractor = new UbmExtractor(at, voices);
+  const extractor = new UbmExtractor(at);
   const { wide, narrow } = calibrations;
   const scoring: CosineScoring = {
     scale: SCORE_SCALE,
@@ -72,11 +69,7 @@ export async function ubmMethod(
     const cosines = new CosineScorer(models, scoring);
     return {
       score: (test) =>
-        cosines.compare(
-          bandOf(test.spareTreble),
-          (band) => supervectorOf(band, [test]),
-          logVoiceProbability(test.voiceTotal, test.frames),
-        ),
+        cosines.compare(bandOf(test.spareTreble), (band) => supervectorOf(band, [test])),
       frameLogLikelihoods(frames) {
         const totals = new Float32Array(models.length);
         for (const { band, set, places } of cosines.groupsFor(bandOf(spareTreble(frames)))) {

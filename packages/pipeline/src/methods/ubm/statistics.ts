@@ -2,8 +2,6 @@ import { mergeStatistics, type Matrix } from '@whospoke/models';
 import type { Band, Extractor, Purpose } from '../method.js';
 import { spareTreble } from './bands.js';
 import type { SupervectorExtractor, ViewStatistics } from './supervector.js';
-import type { VoiceDetector } from './voice-gate.js';
-import { voiceTotal } from './voice-meter.js';
 
 /**
  * Some speech, summed up at a band only when that band is asked for. Only the end of a clip tells
@@ -18,7 +16,6 @@ export interface UbmStatistics {
   readonly parts: readonly Part[];
   readonly frames: number;
   readonly spareTreble: number;
-  readonly voiceTotal: number;
 }
 
 /** Frames that may wait: more than most clips have, and little memory. */
@@ -28,17 +25,13 @@ const MOST_WAITING = 2000;
 export class UbmExtractor implements Extractor<UbmStatistics> {
   readonly enoughSeconds = 120;
 
-  constructor(
-    private readonly extractorAt: (band: Band) => SupervectorExtractor,
-    private readonly voices: VoiceDetector,
-  ) {}
+  constructor(private readonly extractorAt: (band: Band) => SupervectorExtractor) {}
 
   statistics(frames: Matrix, purpose: Purpose): UbmStatistics {
     return {
       parts: [purpose === 'test' ? { frames } : this.summed([{ frames }])],
       frames: frames.rows,
       spareTreble: spareTreble(frames),
-      voiceTotal: voiceTotal(this.voices, frames),
     };
   }
 
@@ -51,7 +44,6 @@ export class UbmExtractor implements Extractor<UbmStatistics> {
       parts: mayWait ? parts : [this.summed(parts)],
       frames: total('frames'),
       spareTreble: total('spareTreble'),
-      voiceTotal: total('voiceTotal'),
     };
   }
 
