@@ -26,6 +26,7 @@ export default defineConfig({
     corpus: 'src/corpus/index.ts',
     queue: 'src/queue/index.ts',
     'evaluate-worker': 'src/evaluate/worker.ts',
+    'network-worker': 'src/node/models/worker.ts',
     worker: 'src/node/worker.ts',
   },
   format: 'esm',

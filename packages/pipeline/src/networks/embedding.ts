@@ -1,5 +1,5 @@
 import { KALDI_FBANK, fbank, type Matrix } from '@whospoke/dsp';
-import { inBatches, type Session, type Signature, type Tensor } from './session.js';
+import { type Session, type Signature, type Tensor } from './session.js';
 
 export const EMBEDDING_SIZE = 192;
 
@@ -33,22 +33,35 @@ export class EmbeddingNetwork {
     if (features.some(({ rows }) => rows < MIN_EMBEDDING_FRAMES)) {
       throw new RangeError(`An embedding needs at least ${MIN_EMBEDDING_FRAMES} frames.`);
     }
-    return inBatches(
-      features,
-      ({ rows }) => rows,
-      BATCH_FRAMES,
-      async (batch) => {
-        const { data } = await this.session.run(meanNormalized(batch));
-        return batch.map((_, i) =>
-          unit(data.subarray(i * EMBEDDING_SIZE, (i + 1) * EMBEDDING_SIZE)),
-        );
-      },
-    );
+    const embeddings = new Array<Float32Array>(clips.length);
+    const run = async (batch: readonly number[]): Promise<void> => {
+      const { data } = await this.session.run(meanNormalized(batch.map((clip) => features[clip])));
+      batch.forEach((clip, i) => {
+        embeddings[clip] = unit(data.subarray(i * EMBEDDING_SIZE, (i + 1) * EMBEDDING_SIZE));
+      });
+    };
+    await Promise.all(batchesOf(features).map(run));
+    return embeddings;
   }
 
   close(): Promise<void> {
     return this.session.close();
   }
+}
+
+/** The clips' indices, in batches of one length each, since the network has no mask input. */
+function batchesOf(clips: readonly Matrix[]): number[][] {
+  const batches: number[][] = [];
+  const filling = new Map<number, number[]>();
+  clips.forEach(({ rows }, clip) => {
+    const batch = filling.get(rows);
+    if (batch && (batch.length + 1) * rows <= BATCH_FRAMES) batch.push(clip);
+    else {
+      batches.push([clip]);
+      filling.set(rows, batches[batches.length - 1]);
+    }
+  });
+  return batches;
 }
 
 /** The network's input: clips of equal length, each less its own mean in every band. */

@@ -1,6 +1,6 @@
 import { EMBEDDING_SIGNATURE, EmbeddingNetwork } from './embedding.js';
 import { SEGMENTATION_SIGNATURE, SegmentationNetwork } from './segmentation.js';
-import { Session, type OnnxRuntime, type OnnxSession } from './session.js';
+import { CheckedSession, type Session, type OnnxRuntime, type OnnxSession } from './session.js';
 
 /** A network that costs nothing until it is first used. */
 export interface LazyNetwork<Network> {
@@ -88,7 +88,7 @@ export async function networksFrom(files: NetworkFiles): Promise<Networks> {
       const name = `The file passed as "${signature.kind}"`;
       return {
         id: await sha256(bytes),
-        open: () => Session.open(runtime, signature, name, create),
+        open: () => CheckedSession.open(runtime, signature, name, create),
       };
     }),
   );

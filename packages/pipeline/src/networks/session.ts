@@ -1,4 +1,5 @@
 import { WhospokeError, describeError } from '../core/errors.js';
+import { oneAtATime } from '../core/one-at-a-time.js';
 
 /** What whospoke uses of ONNX Runtime. The modules onnxruntime-node and onnxruntime-web both fit. */
 export interface OnnxRuntime {
@@ -41,9 +42,18 @@ export interface Signature {
   readonly output: Port;
 }
 
-/** A loaded network whose input and output have been checked. */
-export class Session {
-  private readonly running = new Set<Promise<unknown>>();
+/** A loaded network. */
+export interface Session {
+  run(input: Tensor): Promise<Tensor>;
+  /** Frees the runtime's memory, once the runs under way are done. */
+  close(): Promise<void>;
+}
+
+/** In a browser the runtime refuses runs that overlap. In Node, timers and I/O get a turn between. */
+const inTurn = oneAtATime();
+
+/** A session on the calling thread, whose input and output have been checked. */
+export class CheckedSession implements Session {
   private closing?: Promise<void>;
 
   private constructor(
@@ -70,7 +80,7 @@ export class Session {
     const { inputMetadata: inputs, outputMetadata: outputs } = session;
     const takesInput = inputs.length === 1 && fits(inputs[0], input, true);
     if (takesInput && outputs.some((found) => fits(found, output, false))) {
-      return new Session(runtime, session, signature);
+      return new CheckedSession(runtime, session, signature);
     }
     await session.release();
     throw new WhospokeError(
@@ -83,15 +93,13 @@ export class Session {
   async run({ data, dims }: Tensor): Promise<Tensor> {
     const { kind, input, output } = this.signature;
     if (this.closing) throw new Error(`The ${kind} network is closed.`);
-    const run = this.session.run({ [input.name]: new this.runtime.Tensor('float32', data, dims) });
-    this.running.add(run);
-    const result = (await run.finally(() => this.running.delete(run)))[output.name];
+    const feeds = { [input.name]: new this.runtime.Tensor('float32', data, dims) };
+    const result = (await inTurn(() => this.session.run(feeds)))[output.name];
     return { data: result.data as Float32Array, dims: result.dims };
   }
 
-  /** Frees the runtime's memory, once the runs under way are done. */
   close(): Promise<void> {
-    return (this.closing ??= Promise.allSettled(this.running).then(() => this.session.release()));
+    return (this.closing ??= inTurn(() => this.session.release()));
   }
 }
 
@@ -111,27 +119,4 @@ function fits({ name, type, shape = [] }: ValueMetadata, port: Port, isInput: bo
 
 function listed(values: readonly ValueMetadata[]): string {
   return values.map(({ name, shape = [] }) => `${name} [${shape.join(', ')}]`).join(' and ');
-}
-
-/**
- * Runs items of equal length together, as the networks have no mask input, in batches of at most
- * `batchLength` in all. The results are in the items' order.
- */
-export async function inBatches<Item, Result>(
-  items: readonly Item[],
-  lengthOf: (item: Item) => number,
-  batchLength: number,
-  run: (batch: Item[]) => Promise<Result[]>,
-): Promise<Result[]> {
-  const results = new Array<Result>(items.length);
-  const lengths = items.map(lengthOf);
-  for (const length of new Set(lengths)) {
-    const waiting = [...items.keys()].filter((index) => lengths[index] === length);
-    while (waiting.length > 0) {
-      const batch = waiting.splice(0, Math.max(1, Math.floor(batchLength / length)));
-      const outputs = await run(batch.map((index) => items[index]));
-      batch.forEach((index, i) => (results[index] = outputs[i]));
-    }
-  }
-  return results;
 }

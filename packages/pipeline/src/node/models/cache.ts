@@ -49,8 +49,9 @@ export async function hashOfFile(path: string): Promise<string | undefined> {
   const known = memo.read();
   if (known?.stamp === stamp) return known.hash;
   const digest = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 }))
+  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) {
     digest.update(chunk);
+  }
   const hash = digest.digest('hex');
   await memo.write({ stamp, hash });
   return hash;

@@ -112,8 +112,9 @@ export async function fetchPinned(
 async function download(file: PinnedFile, options: FetchOptions): Promise<Uint8Array> {
   const { onProgress, signal, stallSeconds = STALL.seconds } = options;
   const address = `${endpoint().replace(/\/+$/, '')}/${file.repository}/resolve/${file.revision}/${file.path}`;
-  if (!/^https?:/i.test(address) || !URL.canParse(address))
+  if (!/^https?:/i.test(address) || !URL.canParse(address)) {
     throw new Error('HF_ENDPOINT is not an http or https URL');
+  }
   const { host } = new URL(address);
   // Node's own fetch ignores HTTPS_PROXY.
   const { EnvHttpProxyAgent, interceptors, request } = await import('undici');

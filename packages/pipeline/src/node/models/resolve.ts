@@ -6,7 +6,7 @@ import type { NetworkKind } from '../../networks/session.js';
 import { cacheFolder, hashOfFile, writeAtomically } from './cache.js';
 import { PINNED_FILES, downloadObstacle, fetchPinned, type DownloadOptions } from './hub.js';
 import { quantizedGraph } from './quantized.js';
-import { checkProvider, loadRuntime, type Provider } from './runtime.js';
+import { checkProvider, loadRuntime, type ModelFile, type Provider } from './runtime.js';
 
 export interface ModelOptions extends DownloadOptions {
   /** A folder with the models' files, or `none`. By default `$WHOSPOKE_MODELS`, or else the cache. */
@@ -15,18 +15,10 @@ export interface ModelOptions extends DownloadOptions {
   readonly kinds?: readonly NetworkKind[];
   /** Where the networks run. By default `$WHOSPOKE_PROVIDER`, or else `cpu`. */
   readonly provider?: Provider;
-  /** Threads that share the windows of one long recording. By default 1, which costs least CPU. */
+  /** Threads that share the main thread's runs, once these have added up. By default 1. */
   readonly threads?: number;
   /** Whether to download what the cache lacks, and derive the 8-bit graphs. By default true. */
   readonly prepare?: boolean;
-}
-
-export interface ModelFile {
-  readonly path: string;
-  /** The file's SHA-256. */
-  readonly id: string;
-  /** The path of a faster graph, derived from the file, that runs in its place. */
-  readonly quantized?: string;
 }
 
 /** Plain data, from which any thread of this process opens the same networks with no download. */
@@ -81,11 +73,12 @@ export async function resolveModels(options: ModelOptions = {}): Promise<Resolve
     const file = found[i];
     if (typeof file === 'string') unavailable = file;
     else if (provider !== 'cpu') files[kind] = file;
-    else
+    else {
       files[kind] = {
         ...file,
         quantized: await quantizedGraph(kind, file, prepare, options.signal),
       };
+    }
   }
   return { ...files, unavailable, provider, threads };
 }
@@ -133,8 +126,9 @@ async function inCache(kind: NetworkKind, options: ModelOptions): Promise<Found>
   const path = cachedPath(kind);
   let cause: string | undefined;
   if (options.prepare !== false) cause = await fetchPinned(pinned, path, options);
-  else if ((await hashOfFile(path)) !== pinned.sha256)
+  else if ((await hashOfFile(path)) !== pinned.sha256) {
     cause = downloadObstacle(pinned) ?? 'nothing has needed it yet';
+  }
   if (!cause) return { path, id: pinned.sha256 };
   return `The ${kind} model was not downloaded: ${cause}. Run \`whospoke models pull\`, or name a folder with --models.`;
 }

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 import { WhospokeError } from '../../core/errors.js';
-import { Session, type Signature } from '../../networks/session.js';
+import { CheckedSession, type Session, type Signature } from '../../networks/session.js';
+import { guardExit, holdingExit } from './exit-guard.js';
 
 type NodeRuntime = typeof import('onnxruntime-node');
 
@@ -34,7 +35,7 @@ export function loadRuntime(): NodeRuntime {
     require.resolve(PACKAGE);
   } catch (cause) {
     throw unavailable(
-      `The package "${PACKAGE}" is not installed. Run: npm install --ignore-scripts ${PACKAGE}`,
+      `The package "${PACKAGE}" is not installed. Install it, or whospoke anew, with ONNXRUNTIME_NODE_INSTALL=skip in the environment.`,
       cause,
     );
   }
@@ -43,6 +44,7 @@ export function loadRuntime(): NodeRuntime {
       "A worker thread cannot turn off ONNX Runtime's telemetry. Start the program with ORT_DISABLE_TELEMETRY=1.",
     );
   }
+  guardExit();
   try {
     return (runtime = require(PACKAGE) as NodeRuntime);
   } catch (cause) {
@@ -85,7 +87,15 @@ export function checkProvider(provider: string): asserts provider is Provider {
   }
 }
 
-export interface SessionOptions {
+export interface ModelFile {
+  readonly path: string;
+  /** The file's SHA-256. */
+  readonly id: string;
+  /** The path of a faster graph, derived from the file, that runs in its place. */
+  readonly quantized?: string;
+}
+
+interface SessionOptions {
   readonly provider?: Provider;
   /** The graph is one of ours, so that the runtime need spend no time on improving it. */
   readonly optimized?: boolean;
@@ -109,15 +119,28 @@ export async function openSession(
   const name = typeof model === 'string' ? model : 'The derived graph';
   const { InferenceSession } = runtime;
   try {
-    return await Session.open(runtime, signature, name, () =>
-      InferenceSession.create(model as string, options),
+    const session = await CheckedSession.open(runtime, signature, name, () =>
+      holdingExit(() => InferenceSession.create(model as string, options)),
     );
+    return { run: (input) => holdingExit(() => session.run(input)), close: () => session.close() };
   } catch (cause) {
     if (provider === 'cpu') throw cause;
     // If the file is at fault, this says so.
     await (await openSession(signature, model)).close();
     throw missingProvider(provider, cause);
   }
+}
+
+/** Opens a model's 8-bit graph if it has one, and else the model itself. */
+export async function openModel(
+  signature: Signature,
+  file: ModelFile,
+  provider?: Provider,
+): Promise<Session> {
+  const original = (): Promise<Session> => openSession(signature, file.path, { provider });
+  if (!file.quantized) return original();
+  // The cache may have been cleared since.
+  return openSession(signature, file.quantized, { optimized: true }).catch(original);
 }
 
 function missingProvider(provider: Provider, cause?: unknown): WhospokeError {

@@ -62,8 +62,9 @@ export async function deriveGraph(kind: NetworkKind, path: string): Promise<Uint
       probes,
     );
     if (!outputs.every((output, i) => agrees(original.outputs[i], output))) continue;
-    if (cpu * MIN_SPEED_UP > original.cpu)
+    if (cpu * MIN_SPEED_UP > original.cpu) {
       throw new Error(`The ${kind} model is no faster in 8 bits.`);
+    }
     return graph;
   }
   throw new Error(`The ${kind} model gives other results in 8 bits.`);

@@ -112,8 +112,9 @@ export class Graph {
   ): string {
     const attribute = Object.entries(attributes).map(([name, value]) => {
       if (typeof value === 'number') return { name, type: AttributeType.INT, i: BigInt(value) };
-      if (typeof value !== 'string')
+      if (typeof value !== 'string') {
         return { name, type: AttributeType.INTS, ints: value.map(BigInt) };
+      }
       return { name, type: AttributeType.STRING, s: new TextEncoder().encode(value) };
     });
     const node = { opType: type, domain, input: [...input], output: [output], attribute };
