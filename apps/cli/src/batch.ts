@@ -1,13 +1,15 @@
 import {
+  pinConfig,
   runBatch,
   type BatchConfig,
   type Job,
   type Outcome,
   type RecognizerConfig,
 } from '@whospoke/pipeline/node';
+import { downloadProgress } from './commands/models.js';
 import { methodSettings, type BatchFlags, type MethodFlags } from './options.js';
 import { startProgress } from './progress.js';
-import { STOP_SIGNALS, tell } from './terminal.js';
+import { STOP_SIGNALS, tell, warn } from './terminal.js';
 
 const QUEUE_PATIENCE_MS = 10_000;
 
@@ -16,10 +18,34 @@ export interface RecognizerFlags extends MethodFlags {
   readonly minConfidence?: number;
 }
 
-export async function recognizerConfig(flags: RecognizerFlags): Promise<RecognizerConfig> {
-  const { db, method, minConfidence } = flags;
-  return { db, method, minConfidence, settings: await methodSettings(flags) };
+/** Settles the method, with any download. `timelines` is false for a command that only scores clips. */
+export async function recognizerConfig(
+  flags: RecognizerFlags,
+  timelines: boolean = true,
+): Promise<RecognizerConfig> {
+  const { db, method, minConfidence, models, provider } = flags;
+  const config = {
+    db,
+    method,
+    minConfidence,
+    models,
+    provider,
+    settings: await methodSettings(flags),
+  };
+  const reports = { onDownload: downloadProgress(), onWarning: warn };
+  return { ...(await pinConfig({ ...config, ...reports }, { timelines })), onRebuild };
 }
+
+/** A rebuild is announced only once it has taken this long. */
+const REBUILD_PATIENCE_MS = 2000;
+let rebuildToldAt = 0;
+
+const onRebuild: RecognizerConfig['onRebuild'] = ({ method, done, total }) => {
+  if (done === 0) rebuildToldAt = performance.now();
+  if (done === total || performance.now() - rebuildToldAt < REBUILD_PATIENCE_MS) return;
+  rebuildToldAt = performance.now();
+  tell(`Making ${method} models from the stored speech, once: ${done} of ${total}.`);
+};
 
 /** The queue outlives this process, so Ctrl-C has to take the rest of the jobs back. */
 async function* runOnQueue<J extends Job>(
@@ -55,11 +81,13 @@ export async function* runJobs<J extends Job>(
   jobs: readonly J[],
   flags: RecognizerFlags & BatchFlags,
 ): AsyncGenerator<[J, Outcome<J>]> {
+  const { kind } = jobs[0];
+  const pinned = await recognizerConfig(flags, kind !== 'identify' && kind !== 'verify');
   const progress = startProgress(label, jobs.length);
   try {
     const config = {
-      ...(await recognizerConfig(flags)),
-      create: jobs[0].kind === 'enroll',
+      ...pinned,
+      create: kind === 'enroll',
       onProgress: progress.update,
     };
     const outcomes = flags.queue

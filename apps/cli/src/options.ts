@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import {
-  DEFAULT_METHOD,
   DEFAULT_MIN_CONFIDENCE,
+  METHOD_INFO,
   METHOD_NAMES,
   type MethodName,
   type MethodSettings,
+  type SettingInfo,
 } from '@whospoke/pipeline';
+import type { MethodConfig } from '@whospoke/pipeline/node';
 import { Option, type Command } from 'commander';
 import { inputFile, nameList, nonEmpty, positiveInteger, probability } from './values.js';
 
@@ -39,33 +41,51 @@ export function textEncodingOption(): Option {
 }
 
 export interface MethodFlags extends Omit<MethodSettings, 'background'> {
-  readonly method: MethodName;
+  readonly method?: MethodName;
   readonly background?: string;
+  readonly models?: string;
+  readonly provider?: MethodConfig['provider'];
 }
 
 export function methodOption(): Option {
-  return new Option('--method <name>', 'how voices are modelled')
-    .choices(METHOD_NAMES)
-    .default(DEFAULT_METHOD);
+  const help = 'how voices are modelled (default: neural, or ubm without its network)';
+  return new Option('--method <name>', help).choices(METHOD_NAMES);
+}
+
+/** By each setting's name, the methods that read it, and what it is to them. */
+const SETTINGS = new Map<string, [method: string, info: SettingInfo][]>();
+for (const [method, { settings }] of Object.entries(METHOD_INFO)) {
+  for (const [name, info] of Object.entries(settings)) {
+    SETTINGS.set(name, [...(SETTINGS.get(name) ?? []), [method, info]]);
+  }
+}
+
+function settingOption(name: string, readers: [string, SettingInfo][]): Option {
+  const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const help = [...new Set(readers.map(([, info]) => info.help))]
+    .map((text) => {
+      const methods = readers.filter(([, info]) => info.help === text).map(([method]) => method);
+      return `${methods.join(', ')}: ${text}`;
+    })
+    .join('; ');
+  const [[, { value }]] = readers;
+  if (value === 'file') return new Option(`${flag} <file>`, help).argParser(inputFile);
+  if (value === 'count') return new Option(`${flag} <n>`, help).argParser(positiveInteger);
+  return new Option(`${flag} <name>`, help).choices(value);
+}
+
+export function addNetworkOptions(command: Command): Command {
+  const models = 'a folder with the networks, or none (default: $WHOSPOKE_MODELS, or a download)';
+  const provider = new Option('--provider <name>', 'where the networks run (default: cpu)');
+  return command
+    .option('--models <dir>', models, nonEmpty)
+    .addOption(provider.choices(['cpu', 'cuda', 'coreml', 'directml']));
 }
 
 export function addMethodSettings(command: Command): Command {
-  return command
-    .option('--background <file>', 'ubm: a background model of your own', inputFile)
-    .option('--components <n>', 'gmm: Gaussians per speaker; hc-gmm: the most', positiveInteger)
-    .addOption(
-      new Option('--covariance <kind>', 'gmm, hc-gmm: shape of each Gaussian').choices([
-        'diagonal',
-        'full',
-      ]),
-    )
-    .addOption(
-      new Option('--criterion <name>', "hc-gmm: what picks a speaker's size").choices([
-        'bic',
-        'paper',
-      ]),
-    )
-    .option('--codebook-size <n>', 'markov: entries in the codebook', positiveInteger);
+  addNetworkOptions(command);
+  for (const [name, readers] of SETTINGS) command.addOption(settingOption(name, readers));
+  return command;
 }
 
 export function addMethodOptions(command: Command): Command {
@@ -73,10 +93,12 @@ export function addMethodOptions(command: Command): Command {
 }
 
 export async function methodSettings(flags: Omit<MethodFlags, 'method'>): Promise<MethodSettings> {
-  const { components, covariance, criterion, codebookSize } = flags;
-  const background = flags.background === undefined ? undefined : await readFile(flags.background);
-  const settings = Object.entries({ background, components, covariance, criterion, codebookSize });
-  return Object.fromEntries(settings.filter(([, value]) => value !== undefined));
+  const settings: Record<string, unknown> = {};
+  for (const [name, [[, { value }]]] of SETTINGS) {
+    const given = flags[name as keyof MethodSettings];
+    if (given !== undefined) settings[name] = value === 'file' ? await readFile(`${given}`) : given;
+  }
+  return settings;
 }
 
 export interface ReadFlags {

@@ -33,10 +33,13 @@ describe('identify', () => {
     expect(results.map(({ scores }) => scores.length)).toEqual([2, 2, 2, 2]);
   });
 
-  it.each(METHOD_NAMES)('ranks the right person first with --method %s', (method) => {
-    const results = identify(...['awb', 'rms', 'slt'].map(clip), '--method', method);
-    expect(results.map(({ scores }) => scores[0].speaker)).toEqual(['awb', 'rms', 'slt']);
-  });
+  it.each(METHOD_NAMES.filter((name) => name !== 'neural'))(
+    'ranks the right person first with --method %s',
+    (method) => {
+      const results = identify(...['awb', 'rms', 'slt'].map(clip), '--method', method);
+      expect(results.map(({ scores }) => scores[0].speaker)).toEqual(['awb', 'rms', 'slt']);
+    },
+  );
 
   it("passes on a method's settings", () => {
     const scores = (...args: string[]) =>

@@ -19,11 +19,15 @@ export { DEFAULT_MIN_CONFIDENCE, type Identification } from './identification/de
 export type { Candidates } from './identification/candidates.js';
 export {
   DEFAULT_METHOD,
+  METHOD_INFO,
   METHOD_NAMES,
+  embeddingMethod,
   loadMethod,
   type MethodName,
   type MethodSettings,
+  type SettingInfo,
 } from './methods/index.js';
+export type { Embedder } from './methods/neural/index.js';
 export type {
   BackEnd,
   Band,

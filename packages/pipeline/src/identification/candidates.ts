@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Comparison, Method, Samples, Scorer } from '../methods/method.js';
 import { statisticsOf } from '../methods/speech.js';
 import { speakerNotFound, storeDamaged } from '../store/faults.js';
-import { speakerName } from '../store/names.js';
+import { byCodeUnits, findByName } from '../store/names.js';
 import type { Store } from '../store/store.js';
 import type { SpeakerRow } from '../store/tables.js';
 import { ModelCache, SnapshotOutdated, type OnRebuild, type Snapshot } from './model-cache.js';
@@ -51,12 +51,11 @@ export class CandidateCache {
 
   /** The people named, or else everyone. Undefined if that is nobody. */
   of(speakers?: readonly string[], signal?: AbortSignal): Promise<Candidates | undefined> {
-    const names = speakers && [...new Set(speakers.map(speakerName))].sort();
-    const key = JSON.stringify(names ?? null);
+    const key = JSON.stringify(speakers ?? null);
     return this.current(async () => {
       const candidates =
         this.remembered.get(key) ??
-        (await this.build(named(this.snapshot.speakers, names), signal));
+        (await this.build(named(this.snapshot.speakers, speakers), signal));
       this.remembered.set(key, candidates);
       return candidates;
     });
@@ -113,9 +112,10 @@ export class CandidateCache {
 function named(rows: readonly SpeakerRow[], names?: readonly string[]): readonly SpeakerRow[] {
   if (!names) return rows;
   const byName = new Map(rows.map((row) => [row.speaker, row]));
-  return names.map((name) => {
-    const row = byName.get(name);
+  const found = names.map((name) => {
+    const row = byName.get(name) ?? findByName(rows, name);
     if (!row) throw speakerNotFound(name);
     return row;
   });
+  return [...new Set(found)].sort((a, b) => byCodeUnits(a.speaker, b.speaker));
 }

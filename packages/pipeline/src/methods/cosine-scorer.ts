@@ -23,8 +23,9 @@ export interface TestVector extends Side {
 
 /** What sets one method's cosine scoring apart from another's. */
 export interface CosineScoring {
-  /** A score is this many times the normalised cosine. */
+  /** A score is `scale` times the normalised cosine's excess over `center`. */
   readonly scale: number;
+  readonly center: number;
   readonly calibrations: Readonly<Record<Band, Calibration>>;
 }
 
@@ -36,18 +37,22 @@ export function voiceprintsOf(narrow: Voiceprint, wide?: Voiceprint): Voiceprint
 }
 
 /** Adaptive S-norm, by its means alone: the cosine, less how common either voice is. */
-export const normalizedScore = (scale: number, cosine: number, a: Side, b: Side): number =>
-  scale * (cosine - a.cohortMean - b.cohortMean);
+export const normalizedScore = (
+  { scale, center }: Omit<CosineScoring, 'calibrations'>,
+  cosine: number,
+  a: Side,
+  b: Side,
+): number => scale * (cosine - center - a.cohortMean - b.cohortMean);
 
 /** The LLR of one pair of embeddings. */
-export function pairLlr({ scale, calibrations }: CosineScoring): EmbeddingSpace['llr'] {
+export function pairLlr(scoring: CosineScoring): EmbeddingSpace['llr'] {
   return (cosine, test, enrolled, cohort = []) => {
     const scores = [cosine, ...Array.from(cohort)].map((each) =>
-      normalizedScore(scale, each, test, enrolled),
+      normalizedScore(scoring, each, test, enrolled),
     );
     const band = test.band === enrolled.band ? test.band : 'narrow';
     const inputs = cosineInputs(scores[0], test, enrolled, cohortsOf(scores)(scores[0]));
-    return llrOf(calibrations[band], inputs);
+    return llrOf(scoring.calibrations[band], inputs);
   };
 }
 
@@ -92,7 +97,7 @@ export class CosineScorer {
     for (const { band, set, places } of this.groupsFor(ofTest)) {
       const test = (tests[band] = testAt(band));
       set.cosines(test.parts).forEach((cosine, i) => {
-        scores[places[i]] = normalizedScore(scoring.scale, cosine, test, set.prints[i]);
+        scores[places[i]] = normalizedScore(scoring, cosine, test, set.prints[i]);
       });
     }
     // Candidates are each other's cohort only within a band, where their scores are alike.

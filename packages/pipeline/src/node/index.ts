@@ -1,4 +1,5 @@
 export { audioFile } from '@whospoke/dsp/node';
+export { pinConfig, type MethodConfig } from './config.js';
 export { openRecognizer, openStore, type RecognizerConfig, type StoreOptions } from './open.js';
 export { runBatch, type BatchConfig } from './batch.js';
 export { makeFolder } from './folders.js';

@@ -2,8 +2,9 @@ import type { ReadOptions } from '@whospoke/dsp';
 import { Waveform, type Envelope } from '../charts/waveform.js';
 import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { Timeline } from '../core/timeline.js';
-import type { MethodName, MethodSettings } from '../methods/index.js';
+import type { MethodSettings } from '../methods/index.js';
 import type { Clip, ListenOptions, TimelineOptions } from '../recognizer/options.js';
+import type { MethodConfig } from './config.js';
 import type { FileRecognizer } from './open.js';
 
 /** A file's path, or its bytes. */
@@ -14,7 +15,7 @@ export type JobControl = Pick<ReadOptions, 'signal' | 'onProgress'>;
 
 export interface MethodChoice {
   /** Overrides the method of the pool or batch. */
-  readonly method?: MethodName;
+  readonly method?: MethodConfig['method'];
   /** Laid over the settings of the pool or batch. */
   readonly settings?: Omit<MethodSettings, 'background'>;
 }

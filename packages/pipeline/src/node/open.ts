@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { AudioSource } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
-import type { MethodName, MethodSettings } from '../methods/index.js';
-import type { RecognizerOptions } from '../recognizer/options.js';
+import { checkDecisionSettings } from '../identification/decision.js';
 import { Recognizer } from '../recognizer/recognizer.js';
 import { MemoryStore } from '../store/memory-store.js';
 import type { Store } from '../store/store.js';
+import { recognizerOptions, type MethodConfig } from './config.js';
 import { checkStorePath, isPostgresUrl } from './location.js';
 
 export interface StoreOptions {
@@ -13,12 +13,9 @@ export interface StoreOptions {
   readonly create?: boolean;
 }
 
-export interface RecognizerConfig extends StoreOptions {
+export interface RecognizerConfig extends StoreOptions, MethodConfig {
   /** An SQLite file or a postgres:// URL. Without one, voices are kept in memory. */
   readonly db?: string;
-  readonly method?: MethodName;
-  readonly settings?: MethodSettings;
-  readonly minConfidence?: RecognizerOptions['minConfidence'];
 }
 
 /** Opens the store in an SQLite file, or in PostgreSQL for a postgres:// URL. */
@@ -39,10 +36,29 @@ export class FileRecognizer extends Recognizer<AudioSource | string> {
   }
 }
 
-/** Opens a store and a recognizer on it. When done, call `recognizer.store.close()`. */
+/** A recognizer on a store that stays its caller's to close. */
+export function recognizerOn(store: Store, config: MethodConfig): FileRecognizer {
+  return new FileRecognizer({ ...recognizerOptions(config), store });
+}
+
+class StoreOwningRecognizer extends FileRecognizer {
+  override async close(): Promise<void> {
+    await super.close().finally(() => this.store.close());
+  }
+}
+
+/**
+ * Opens a store and a recognizer on it. The networks are downloaded when they are first needed.
+ *
+ * @example
+ * const recognizer = await openRecognizer({ db: 'voices.db', create: true });
+ * await recognizer.enroll('Ada', ['ada-1.wav', 'ada-2.m4a']);
+ * await recognizer.close();
+ */
 export async function openRecognizer(
   config: RecognizerConfig = {},
 ): Promise<Recognizer<AudioSource | string>> {
+  checkDecisionSettings(config);
   const store = config.db === undefined ? new MemoryStore() : await openStore(config.db, config);
-  return new FileRecognizer({ ...config, store });
+  return new StoreOwningRecognizer({ ...recognizerOptions(config), store });
 }

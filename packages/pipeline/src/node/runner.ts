@@ -3,7 +3,7 @@ import { MemoryStore } from '../store/memory-store.js';
 import type { Store } from '../store/store.js';
 import { KINDS } from './jobs.js';
 import type { Job, JobControl, JobResult, Kind, MethodChoice } from './jobs.js';
-import { FileRecognizer, openStore, type RecognizerConfig } from './open.js';
+import { openStore, recognizerOn, type FileRecognizer, type RecognizerConfig } from './open.js';
 
 /** Somewhere for jobs to run: the calling thread, a `WorkerPool` or a `JobQueue`. */
 export interface Runner {
@@ -53,13 +53,14 @@ export class LocalRunner implements Runner {
     let recognizer = this.recognizers.get(key);
     if (!recognizer) {
       const settings = { ...this.config.settings, ...choice.settings };
-      recognizer = new FileRecognizer({ ...this.config, store, method, settings });
+      recognizer = recognizerOn(store, { ...this.config, method, settings });
       this.recognizers.set(key, recognizer);
     }
     return recognizer;
   }
 
   async close(): Promise<void> {
+    await Promise.all([...this.recognizers.values()].map((recognizer) => recognizer.close()));
     await (await this.store)?.close();
   }
 

@@ -224,7 +224,7 @@ function startThreads(config: PoolConfig, options: Partial<Piscina['options']>):
   const { Piscina } = requirePeer('piscina');
   return new Piscina({
     filename: createRequire(import.meta.url).resolve('#worker'),
-    workerData: config,
+    workerData: { ...config, onDownload: undefined, onRebuild: undefined, onWarning: undefined },
     // Flags such as --input-type or --inspect are the program's, and can stop a thread starting.
     execArgv: [],
     // An idle thread's event loop must run, to notice a closed connection and to free memory.

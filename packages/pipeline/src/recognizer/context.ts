@@ -91,6 +91,7 @@ export class Context<Audio> {
     const { method, settings = {} } = this.options;
     if (typeof method === 'object') return method;
     const networks = (): Promise<Networks | undefined> => this.networks();
+    if (typeof method === 'function') return method(networks);
     return loadMethod(method ?? (await defaultMethod(settings, networks)), settings, networks);
   }
 }

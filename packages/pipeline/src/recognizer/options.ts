@@ -1,7 +1,7 @@
 import type { ReadOptions } from '@whospoke/dsp';
 import type { Span } from '../core/timeline.js';
 import type { OnRebuild } from '../identification/model-cache.js';
-import type { MethodName, MethodSettings } from '../methods/index.js';
+import type { MethodName, MethodSettings, NetworkSource } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
 import type { Networks } from '../networks/networks.js';
 import type { Store } from '../store/store.js';
@@ -10,10 +10,10 @@ export interface RecognizerOptions {
   /** By default, a new `MemoryStore`. */
   readonly store?: Store;
   /** By default `neural` where `networks` has what it needs, and otherwise `ubm`. */
-  readonly method?: MethodName | Method;
+  readonly method?: MethodName | Method | ((networks: NetworkSource) => Promise<Method>);
   readonly settings?: MethodSettings;
   /** From `networksFrom`, or a function that gives them when they are first needed. */
-  readonly networks?: Networks | (() => Promise<Networks | undefined>);
+  readonly networks?: Networks | NetworkSource;
   /** A voice is unknown until a name is this probable. Raise it for fewer wrong names. */
   readonly minConfidence?: number;
   /** Follows the rebuilding of models from the stored speech, as on first use of a method. */

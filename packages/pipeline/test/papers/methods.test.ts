@@ -127,9 +127,9 @@ it("an hc-gmm model shows its size and why: the least BIC, or the paper's greate
   );
 });
 
-it("a method's key follows its own settings and no others", async () => {
+it("a method's key follows its settings, given or not", async () => {
   const keyOf = async (settings: MethodSettings) => (await loadMethod('gmm', settings)).key;
-  expect(await keyOf({ components: 16, codebookSize: 8 })).toBe(await keyOf({}));
+  expect(await keyOf({ components: 16 })).toBe(await keyOf({}));
   expect(await keyOf({ components: 8 })).not.toBe(await keyOf({}));
 });
 
@@ -137,6 +137,8 @@ it.each<[MethodName, object, string]>([
   ['gmm', { components: 0 }, 'from 1 to 256'],
   ['gmm', { covariance: 'tied' }, 'diagonal or full'],
   ['hc-gmm', { criterion: 'aic' }, 'bic or paper'],
+  ['markov', { components: 8 }, 'is for gmm and hc-gmm, not markov'],
+  ['gmm', { component: 8 }, 'No method has a setting "component"'],
   ['markov', { codebookSize: 1e6 }, 'from 2 to 1024'],
 ])('%s refuses %j', async (method, settings, hint) => {
   await expect(loadMethod(method, settings)).rejects.toMatchObject({

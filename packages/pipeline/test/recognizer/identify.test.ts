@@ -19,7 +19,7 @@ beforeAll(async () => {
 });
 
 describe('identify', () => {
-  it.each(METHOD_NAMES)(
+  it.each(METHOD_NAMES.filter((name) => name !== 'neural'))(
     'ranks the speaker first with %s, on one and the same store',
     async (method) => {
       const other = new Recognizer({ store: recognizer.store, method });

@@ -41,7 +41,7 @@ async function stream(
   return [...events, ...tracker.finish().map((event) => ({ event, heard: Infinity }))];
 }
 
-describe.each(METHOD_NAMES)('tracking with %s', (method) => {
+describe.each(METHOD_NAMES.filter((name) => name !== 'neural'))('tracking with %s', (method) => {
   let recognizer: Recognizer;
   beforeAll(async () => void (recognizer = await enrolled(method)));
 

@@ -7,12 +7,11 @@ import {
   type PaperModel,
 } from '../paper/method.js';
 
-export type GmmSettings = MixtureSettings;
-
 /** One Gaussian mixture of a fixed size per speaker. */
-export function gmmMethod({ components = 16, covariance = 'diagonal' }: GmmSettings = {}): Promise<
-  Method<Frames, PaperModel>
-> {
+export function gmmMethod({
+  components = 16,
+  covariance = 'diagonal',
+}: MixtureSettings = {}): Promise<Method<Frames, PaperModel>> {
   return mixtureMethod('gmm', { components, covariance }, (speech, options) => ({
     gmm: trainGmm(speech, { ...options, components }).gmm,
   }));

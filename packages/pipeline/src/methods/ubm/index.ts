@@ -28,7 +28,7 @@ export interface UbmSettings {
 }
 
 /** Puts scores in a range that reads well: strangers near −10, and the right person above 0. */
-export const SCORE_SCALE = 100;
+export const SCORE_SCALE = { scale: 100, center: 0 };
 const SEGMENT_SECONDS = 4;
 
 /** Speakers adapted from a universal background model. */
@@ -48,7 +48,7 @@ export async function ubmMethod(
   const extractor = new UbmExtractor(at);
   const { wide, narrow } = calibrations;
   const scoring: CosineScoring = {
-    scale: SCORE_SCALE,
+    ...SCORE_SCALE,
     calibrations: { wide: wide.clip, narrow: narrow.clip },
   };
 
