@@ -13,6 +13,7 @@ import {
   save,
   saveWav,
   scratch,
+  speakersIn,
   start,
 } from './harness.js';
 
