@@ -1,16 +1,17 @@
-import { abortable, notASource, openBytes } from './bytes/open.js';
+import { abortable, notASource, openBytes, Rewinder } from './bytes/open.js';
 import { ByteReader } from './bytes/reader.js';
 import { finiteSample, type PcmFormat } from './codecs/pcm.js';
 import type { Container } from './containers/container.js';
 import { detectContainer } from './containers/detect.js';
 import { pcmLayout, readBlocks } from './containers/fixed-blocks.js';
-import { AudioError, damaged } from './errors.js';
+import { AudioError, damaged, type AudioErrorCode } from './errors.js';
 import { Excerpt } from './excerpt.js';
 import { checkChannels, checkSampleRate } from './limits.js';
 import type {
   AudioSource,
   TimedAudio,
   EncodedSource,
+  OpenBytes,
   RawPcmSource,
   ReadOptions,
   SampleSource,
@@ -19,6 +20,8 @@ import type {
 import { Tracks } from './tracks.js';
 
 const BLOCK_FRAMES = 65_536;
+/** What ffmpeg may be able to read all the same. */
+const REFUSALS: AudioErrorCode[] = ['not-audio', 'unsupported-codec', 'missing-dependency'];
 const RAW_FORMATS: Record<PcmEncoding, Pick<PcmFormat, 'encoding' | 'bytesPerSample'>> = {
   s16le: { encoding: 'signed', bytesPerSample: 2 },
   f32le: { encoding: 'float', bytesPerSample: 4 },
@@ -91,20 +94,65 @@ function rawPcm({ sampleRate, channels = 1, encoding = 's16le' }: RawPcmSource):
   return (reader, reading) => readBlocks(reader, reading, layout, Infinity);
 }
 
+/** Tries the readers here, then ffmpeg, and last whichever tracks the readers here can manage. */
 async function* decodeBytes(
   source: EncodedSource,
   excerpt: Excerpt,
-  { signal, onProgress }: ReadOptions,
+  options: ReadOptions,
   container?: Container,
 ): AsyncGenerator<TimedAudio> {
   const bytes = await openBytes(source);
-  const reader = new ByteReader(signal ? abortable(bytes, signal) : bytes);
   if (bytes.size === undefined) excerpt.liftDefaultLimit();
+  const rewinder = new Rewinder(abortable(bytes, options.signal));
+  const decode = (opened: OpenBytes): AsyncGenerator<TimedAudio> =>
+    decodeContainer(opened, excerpt, options, container, () => {
+      rewinder.release();
+      excerpt.hasFallback = false;
+    });
+  const isRefusal = (error: unknown): boolean =>
+    rewinder.canRewind && error instanceof AudioError && REFUSALS.includes(error.code);
+
+  let transcoded: OpenBytes | undefined;
+  try {
+    if (!container && globalThis.process?.getBuiltinModule !== undefined) {
+      excerpt.hasFallback = true;
+      try {
+        return yield* decode(rewinder.fromStart());
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+      }
+      excerpt.hasFallback = false;
+      const { transcode } = await import('../node/ffmpeg.js');
+      transcoded = await transcode(rewinder.fromStart(), options);
+      try {
+        return yield* decode(abortable(transcoded, options.signal));
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+      }
+    }
+    yield* decode(rewinder.fromStart());
+  } finally {
+    await transcoded?.close?.();
+    await bytes.close?.();
+  }
+}
+
+async function* decodeContainer(
+  bytes: OpenBytes,
+  excerpt: Excerpt,
+  { onProgress }: ReadOptions,
+  container: Container | undefined,
+  onAccepted: () => void,
+): AsyncGenerator<TimedAudio> {
+  const reader = new ByteReader(bytes);
   const tracks = new Tracks(excerpt);
   try {
     container ??= await detectContainer(reader);
-    for await (const run of container(reader, excerpt)) {
-      yield* tracks.push(run);
+    for await (const next of container(reader, excerpt)) {
+      for await (const block of tracks.push(next)) {
+        onAccepted();
+        yield block;
+      }
       if (bytes.size) onProgress?.(reader.position / bytes.size);
     }
   } catch (error) {
@@ -113,7 +161,6 @@ async function* decodeBytes(
     excerpt.tolerate(error instanceof RangeError ? damaged('a header is malformed', error) : error);
   } finally {
     tracks.free();
-    await bytes.close?.();
   }
   yield* tracks.finish();
 }

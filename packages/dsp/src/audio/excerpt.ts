@@ -9,6 +9,7 @@ function invalid(message: string): AudioError {
 
 /** Cuts decoded audio down to what the options ask for, and holds it to their limits. */
 export class Excerpt implements Reading {
+  hasFallback = false;
   /** The first damage that was let pass. */
   private damage: AudioError | undefined;
   private readonly start: number;
@@ -56,7 +57,9 @@ export class Excerpt implements Reading {
 
   reportSkippedTrack(track: number, error?: AudioError): void {
     const reason = error?.message ?? 'The file marks it as disabled, or as an alternative.';
-    this.options.onSkippedTrack?.(track, reason);
+    if (this.options.onSkippedTrack) this.options.onSkippedTrack(track, reason);
+    else if (error)
+      globalThis.process?.emitWarning?.(`Audio track ${track} is left out. ${reason}`);
   }
 
   /** Throws the error, unless it is damage and that is allowed. */

@@ -11,6 +11,8 @@ export const AUDIO_LIMITS = {
   loadedSamples: 2 ** 28,
   /** With `allowDamaged`. Each costs a search for the next frame. */
   damagedPlaces: 1000,
+  /** In the edit list of an MP4 track. Each starts a decoder. */
+  edits: 10_000,
   /** One header, index or packet. */
   elementBytes: 64 * 2 ** 20,
   /** A stream whose index comes last, which must be held until the index arrives. */

@@ -6,6 +6,8 @@ export interface SeekableBytes {
 export interface OpenBytes {
   /** Absent for a pipe, which is then read strictly in order. */
   readonly size?: number;
+  /** Of a file on disk, which ffmpeg may then open itself. */
+  readonly path?: string;
   /** Some bytes from `position` on, ideally `length` of them. None means the end. */
   read(position: number, length: number): Promise<Uint8Array>;
   close?(): Promise<void>;
@@ -48,7 +50,10 @@ export interface ReadOptions {
   signal?: AbortSignal;
   /** Called with the share read so far, from 0 to 1, when the source's size is known. */
   onProgress?(fraction: number): void;
-  /** Called for each audio track, counted from 1, that is left out. The reason is a sentence. */
+  /**
+   * Called for each audio track, counted from 1, that is left out. The reason is a sentence.
+   * Without this, a track that cannot be decoded is a process warning in Node.
+   */
   onSkippedTrack?(track: number, reason: string): void;
 }
 

@@ -10,6 +10,8 @@ const PACKETS_PER_CALL = 16;
 const MIN_GAP_SECONDS = 0.25;
 /** A shorter wait for a stream's first packet is a codec's delay. */
 const MIN_OFFSET_SECONDS = 0.03;
+/** A longer gap that the next timestamps undo was a corrupt timestamp. */
+const MIN_UNDONE_SECONDS = 5;
 
 /** Decodes one track, drops the encoder's priming and padding, and keeps the player's clock. */
 export class TrackDecoder {
@@ -19,6 +21,7 @@ export class TrackDecoder {
   private decodedSeconds = 0;
   /** The container's time of the next sample to be decoded. */
   private clock: number | undefined;
+  private lastGap = 0;
 
   /** @param end The player's time of the next sample to be given out. */
   constructor(
@@ -29,19 +32,20 @@ export class TrackDecoder {
   /** @param origin The player's time at the container's time 0, if the two clocks are tied. */
   async *decode(run: PacketRun, origin?: number): AsyncGenerator<TimedAudio> {
     const { codec, packets, time, timeAfter, endTime = Infinity } = run;
+    const minGap = codec === this.codec ? MIN_GAP_SECONDS : MIN_OFFSET_SECONDS;
     if (codec !== this.codec) {
       this.free();
       this.codec = codec;
       this.decodedSeconds = 0;
       this.clock = origin === undefined ? undefined : this.end - origin;
     }
-    if (time !== undefined) this.followClock(time);
+    if (time !== undefined) this.followClock(time, minGap);
     const step = timeAfter === undefined ? PACKETS_PER_CALL : packets.length;
     for (let first = 0; first < packets.length; first += step) {
       const audio = await this.decodePackets(codec, packets.slice(first, first + step));
       if (!audio) continue;
       const { samples, sampleRate } = audio;
-      if (timeAfter !== undefined) this.followClock(timeAfter - secondsOf(audio));
+      if (timeAfter !== undefined) this.followClock(timeAfter - secondsOf(audio), minGap);
       this.clock ??= 0;
 
       const indexOf = (seconds: number): number => Math.max(0, Math.round(seconds * sampleRate));
@@ -61,14 +65,18 @@ export class TrackDecoder {
     this.decoder = undefined;
   }
 
-  private followClock(time: number): void {
+  private followClock(time: number, minGap: number): void {
     this.clock ??= time;
     const gap = time - this.clock;
-    if (!(gap >= (this.decodedSeconds > 0 || this.decoder ? MIN_GAP_SECONDS : MIN_OFFSET_SECONDS)))
-      return;
+    if (this.lastGap > MIN_UNDONE_SECONDS && Math.abs(gap + this.lastGap) < MIN_GAP_SECONDS) {
+      this.lastGap = 0;
+      this.reading.reportDamage('its timestamps jump ahead and back');
+    }
+    if (!(gap >= minGap)) return;
     if (gap > AUDIO_LIMITS.seconds) {
       throw limitExceeded(`The audio has a gap of more than ${AUDIO_LIMITS.seconds} s.`);
     }
+    this.lastGap = gap;
     this.clock += gap;
     this.end += gap;
   }

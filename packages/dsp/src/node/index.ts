@@ -1,1 +1,1 @@
-export { audioFile } from './audio-file.js';
+export { audioFile, isAudioFile } from './audio-file.js';

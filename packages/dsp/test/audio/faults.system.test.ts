@@ -117,24 +117,6 @@ it.each(['-c:v libvpx -f webm', '-c:v mpeg4 -f mp4', '-c:v libtheora -f ogg'])(
 );
 
 it.each([
-  ['WMA', '-f asf'],
-  ['AVI', '-c:a pcm_s16le -f avi'],
-  ['Sun AU', '-f au'],
-  ['WavPack', '-f wv'],
-  ['MPEG transport stream', '-f mpegts'],
-  ['G.722', '-ar 16000 -c:a g722 -f wav'],
-  ['IMA4', '-c:a adpcm_ima_qt -f aiff'],
-  ['Speex', '-ar 16000 -c:a libspeex -f ogg'],
-  ['AC-3', '-c:a ac3 -f mp4'],
-  ['AC-3', '-c:a ac3 -f matroska'],
-])('%s is refused by name, with a command (%s)', async (name, recipe) => {
-  await expect(loadAudio(encode(recipe))).rejects.toMatchObject({
-    code: 'unsupported-codec',
-    message: expect.stringMatching(new RegExp(`${name}.*ffmpeg -i`)),
-  });
-});
-
-it.each([
   '-compression_level 0',
   '-compression_level 12',
   '-ch_mode left_side',

@@ -3,14 +3,14 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll } from 'vitest';
+import { afterAll, onTestFinished, vi } from 'vitest';
 import { demoFile } from './helpers.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'whospoke-audio-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const ffmpeg = (args) => execFileSync('ffmpeg', ['-v', 'error', '-y', ...args], { maxBuffer: 1e8 });
-const PICTURE = '-f lavfi -i testsrc=size=64x48:rate=10:duration=5';
+export const PICTURE = '-f lavfi -i testsrc=size=64x48:rate=10:duration=5';
 
 /** The same 5.5 s of speech as each writer saves it. A recipe that ends in `-` writes to a pipe. */
 export const RECIPES = {
@@ -49,6 +49,8 @@ export const RECIPES = {
   'Matroska with AAC': '-c:a aac -f matroska',
   'Matroska with FLAC': '-ar 16000 -c:a flac -f matroska',
   'Matroska with MP3': '-c:a libmp3lame -f matroska',
+  'Matroska with mu-law': '-ar 8000 -c:a pcm_mulaw -f matroska',
+  'Matroska with A-law': '-ar 8000 -c:a pcm_alaw -f matroska',
   'Matroska with PCM': '-ar 16000 -c:a pcm_s16le -f matroska',
   'M4A with its index last': '-c:a aac -f ipod',
   'stereo M4A with its index first': '-ar 22050 -ac 2 -c:a aac -movflags faststart -f ipod',
@@ -62,8 +64,21 @@ export const RECIPES = {
 
 let files = 0;
 
-export function encode(recipe, inputOptions = []) {
-  const input = [...inputOptions, '-i', fileURLToPath(demoFile('clips/awb.opus'))];
+export const clipPath = (name) => fileURLToPath(demoFile(`clips/${name}.opus`));
+
+export function saved(bytes, name = String(files++)) {
+  writeFileSync(join(folder, name), bytes);
+  return join(folder, name);
+}
+
+/** From now until the test ends, there is no ffmpeg to fall back on. */
+export function hideFfmpeg() {
+  vi.stubEnv('PATH', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+export function encode(recipe, inputOptions = [], source = clipPath('awb')) {
+  const input = [...inputOptions, '-i', source];
   const [options, isPiped] = [recipe.split(' '), recipe.endsWith(' -')];
   const path = join(folder, String(files++));
   const printed = ffmpeg([
@@ -77,10 +92,10 @@ export function encode(recipe, inputOptions = []) {
 }
 
 /** The first channel at 16 kHz, as ffmpeg decodes it. */
-export function reference(bytes, { opus = false } = {}) {
-  const path = join(folder, String(files++));
-  writeFileSync(path, bytes);
+export function reference(bytes, { opus = false, track = 0, channel = 0, name = undefined } = {}) {
+  const path = saved(bytes, name);
   const decoder = opus ? ['-c:a', 'libopus', '-request_sample_fmt', 'flt'] : [];
-  const output = '-vn -af aformat=flt,pan=mono|c0=c0 -ar 16000 -f f32le -'.split(' ');
+  const output =
+    `-map 0:a:${track} -af aformat=flt,pan=mono|c0=c${channel} -ar 16000 -f f32le -`.split(' ');
   return new Float32Array(new Uint8Array(ffmpeg([...decoder, '-i', path, ...output])).buffer);
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { loadAudio } from '@whospoke/dsp';
-import { encode, RECIPES, reference } from './ffmpeg.js';
+import { encode, hideFfmpeg, RECIPES, reference } from './ffmpeg.js';
 import { agreement, concat, id3, outcome, piped, same } from './helpers.js';
 import { mutationsOf } from './mutate.js';
 
@@ -25,6 +25,7 @@ describe.each(Object.entries(RECIPES))('%s', (name, recipe) => {
   });
 
   it('reads the same from a pipe, and behind a tag', async () => {
+    hideFfmpeg();
     const source = piped(concat(id3(300), bytes), [1, 7, 3000, 2, 501]);
     expect(same(await loadAudio(source), whole)).toBe(true);
   });
@@ -48,6 +49,7 @@ describe.each(Object.entries(RECIPES))('%s', (name, recipe) => {
   });
 
   it('gives only finite samples or a typed error when mutated, and prints nothing', async () => {
+    hideFfmpeg();
     const printers = ['log', 'warn', 'error'].map((method) => vi.spyOn(console, method));
     const property = fc.asyncProperty(
       mutationsOf(bytes),

@@ -28,6 +28,7 @@ describe('sources', () => {
       { pcm: piped(wav.subarray(44), [333]), sampleRate: 16_000 },
       { pcm: piped(new Uint8Array(speech.buffer), [333]), sampleRate: 16_000, encoding: 'f32le' },
       { samples: speech, sampleRate: 16_000 },
+      { samples: new Int16Array(wav.buffer, 44), sampleRate: 16_000 },
     ]) {
       expect(same(await loadAudio(source), speech)).toBe(true);
     }
@@ -199,6 +200,14 @@ describe('options and limits', () => {
     ['a rate of 4 GHz', wavWith(speech, { [RATE_FIELD]: 4e9 }), {}, 'limit-exceeded'],
     ['a path', 'voice.wav', {}, 'invalid-argument'],
     ['samples with no rate', tone(440, 16_000), {}, 'invalid-argument'],
+    ['doubles', { samples: new Float64Array(9), sampleRate: 8000 }, {}, 'invalid-argument'],
+    ['plain numbers', { samples: [0, 1], sampleRate: 8000 }, {}, 'invalid-argument'],
+    [
+      'an unknown encoding',
+      { pcm: piped(wav), sampleRate: 8000, encoding: 'u8' },
+      {},
+      'invalid-argument',
+    ],
     ['channel 0', wav, { channel: 0 }, 'invalid-argument'],
     ['a channel that is not there', wav, { channel: 2 }, 'invalid-argument'],
     ['an end before the start', wav, { start: 2, end: 1 }, 'invalid-argument'],

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { decodeAudio } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
+import { hideFfmpeg } from './ffmpeg.js';
 import { rms } from './helpers.js';
 
 const folder = new URL('../../../../../shared/formats/', import.meta.url);
@@ -14,11 +15,11 @@ const decode = (path) => decodeAudio(audioFile(new URL(path, folder)));
 const isRare = ([, , codec]) => codec === 'gsm_ms';
 
 describe('public test files', () => {
-  it.each(rows.filter((row) => !isRare(row)))(
+  it.each(rows)(
     '%s decodes to its values',
     async (path, _, codec, rate, channels, frames, level) => {
       const { samples, sampleRate } = await decode(path);
-      const isLossy = /mp3|aac|vorbis|opus|adpcm/.test(codec);
+      const isLossy = /mp3|aac|vorbis|opus|adpcm|gsm/.test(codec);
       expect([sampleRate, samples.length]).toEqual([Number(rate), Number(channels)]);
       expect(Math.abs(samples[0].length - frames)).toBeLessThanOrEqual(isLossy ? 1152 : 0);
       expect(Math.abs(rms(samples[0]) - level)).toBeLessThanOrEqual(
@@ -27,7 +28,13 @@ describe('public test files', () => {
     },
   );
 
-  it.each(rows.filter(isRare))('%s is refused by name, with a command', async (path) => {
+  it.each(rows.filter(isRare))('%s is refused by name without ffmpeg', async (path) => {
+    hideFfmpeg();
     await expect(decode(path)).rejects.toThrow(/GSM 6\.10.*ffmpeg -i/);
   });
+});
+
+it('reads the chunks that Chromium has recorded so far', async () => {
+  const { samples, sampleRate } = await decode('devices/chromium-unfinished.webm');
+  expect(samples[0].length / sampleRate).toBeCloseTo(4.08, 2);
 });

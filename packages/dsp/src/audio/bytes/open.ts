@@ -1,4 +1,5 @@
 import { AudioError } from '../errors.js';
+import { AUDIO_LIMITS } from '../limits.js';
 import type { EncodedSource, OpenBytes } from '../source.js';
 
 export function openArray(bytes: Uint8Array): OpenBytes {
@@ -53,9 +54,11 @@ export function notASource(): AudioError {
 }
 
 /** The same bytes, but a read that is still waiting fails as soon as the signal aborts. */
-export function abortable(bytes: OpenBytes, signal: AbortSignal): OpenBytes {
+export function abortable(bytes: OpenBytes, signal: AbortSignal | undefined): OpenBytes {
+  if (!signal) return bytes;
   return {
     size: bytes.size,
+    path: bytes.path,
     close: async () => bytes.close?.(),
     read: (position, length) =>
       new Promise((resolve, reject) => {
@@ -68,4 +71,32 @@ export function abortable(bytes: OpenBytes, signal: AbortSignal): OpenBytes {
           .finally(() => signal.removeEventListener('abort', abort));
       }),
   };
+}
+
+/** Keeps the start of a pipe until a reader has accepted it, so that another can have a try. */
+export class Rewinder {
+  private reads: Promise<Uint8Array>[] | undefined = [];
+
+  constructor(private readonly bytes: OpenBytes) {}
+
+  get canRewind(): boolean {
+    return this.reads !== undefined;
+  }
+
+  fromStart(): OpenBytes {
+    if (this.bytes.size !== undefined) return this.bytes;
+    const replayed = [...(this.reads ?? [])];
+    return { read: (position, length) => replayed.shift() ?? this.readOn(position, length) };
+  }
+
+  release(): void {
+    this.reads = undefined;
+  }
+
+  private readOn(position: number, length: number): Promise<Uint8Array> {
+    const read = this.bytes.read(position, length);
+    if (position > AUDIO_LIMITS.bufferedBytes) this.release();
+    this.reads?.push(read);
+    return read;
+  }
 }

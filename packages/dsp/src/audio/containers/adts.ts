@@ -2,6 +2,7 @@ import { bigEndian } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import { AAC_FRAME_SAMPLES, AAC_RATES, aacCodec, aacConfig } from '../codecs/aac.js';
 import type { Codec } from '../codecs/codec.js';
+import { damaged } from '../errors.js';
 import type { PacketRun, Reading } from './container.js';
 import { readFrames, type FrameHeader } from './sync-frames.js';
 
@@ -17,20 +18,33 @@ export function parseAdtsHeader(bytes: Uint8Array, offset: number): FrameHeader 
   return { length, samples: AAC_FRAME_SAMPLES, sampleRate, channels };
 }
 
+/** Takes the header off each frame, and starts a new stream where the format changes. */
+export class AdtsUnwrapper {
+  private stream: { format: string; codec: Codec } | undefined;
+
+  unwrap(frame: Uint8Array): PacketRun {
+    const header = parseAdtsHeader(frame, 0);
+    if (!header) throw damaged('an AAC frame has no header');
+    const { sampleRate, channels } = header;
+    const objectType = (frame[2] >> 6) + 1;
+    const format = `${objectType} ${sampleRate} ${channels}`;
+    if (format !== this.stream?.format) {
+      // With 0 the frames list their own channels, and the decoder follows them from any start.
+      const config = aacConfig(sampleRate, channels || 2, objectType);
+      this.stream = { format, codec: aacCodec(config) };
+    }
+    const checksumBytes = frame[1] & 1 ? 0 : 2;
+    return { codec: this.stream.codec, packets: [frame.subarray(HEADER_BYTES + checksumBytes)] };
+  }
+}
+
 /** Bare AAC, as in a .aac file or a radio stream. */
 export async function* readAdts(reader: ByteReader, reading: Reading): AsyncGenerator<PacketRun> {
-  let stream: { format: string; codec: Codec } | undefined;
+  const adts = new AdtsUnwrapper();
   let time = 0;
   for await (const frame of readFrames(reader, reading, parseAdtsHeader)) {
-    const { bytes, samples, sampleRate, channels, lostSeconds } = frame;
-    const objectType = (bytes[2] >> 6) + 1;
-    const format = `${objectType} ${sampleRate} ${channels}`;
-    if (format !== stream?.format) {
-      stream = { format, codec: aacCodec(aacConfig(sampleRate, channels, objectType)) };
-    }
-    const checksumBytes = bytes[1] & 1 ? 0 : 2;
-    time += lostSeconds;
-    yield { codec: stream.codec, packets: [bytes.subarray(HEADER_BYTES + checksumBytes)], time };
-    time += samples / sampleRate;
+    time += frame.lostSeconds;
+    yield { ...adts.unwrap(frame.bytes), time };
+    time += frame.samples / frame.sampleRate;
   }
 }

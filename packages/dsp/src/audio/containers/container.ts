@@ -32,6 +32,8 @@ export interface TrackList {
 
 /** What a container may ask of the reading in progress. */
 export interface Reading {
+  /** If the container refuses the file now, ffmpeg is tried next. */
+  readonly hasFallback: boolean;
   /** Throws, unless damage is allowed: then the container goes on as well as it can. */
   reportDamage(detail: string): void;
   /** Tells that an audio track, counted from 1, is left out: by the file's wish, or for an error. */
@@ -86,7 +88,9 @@ export async function openTracks<Opened>(
       skipped.push([index + 1, error]);
     }
   }
-  if (opened.length === 0) throw skipped.find(([, error]) => error)?.[1] ?? noAudioTrack();
+  const unreadable = skipped.find(([, error]) => error)?.[1];
+  if (unreadable && (opened.length === 0 || reading.hasFallback)) throw unreadable;
+  if (opened.length === 0) throw noAudioTrack();
   for (const [track, error] of skipped) reading.reportSkippedTrack(track, error);
   return opened;
 }

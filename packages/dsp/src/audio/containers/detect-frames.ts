@@ -25,13 +25,41 @@ const RARE_FORMATS: [signature: RegExp, name: string][] = [
   [/^Creative Voi/, 'Creative Voice'],
   [/^\vw/, 'AC-3'],
   [/^\0\0.\xba/s, 'MPEG program stream'],
-  [/^(....)?G@/s, 'MPEG transport stream'],
 ];
+
+/** The lengths of a transport stream's packets, each with the place of its sync byte. */
+const TS_LAYOUTS = [
+  [188, 0],
+  [192, 4],
+  [204, 0],
+];
+const TS_SYNC = 0x47;
+const TS_CONFIRMING_PACKETS = 4;
+const TS_PROBE_BYTES = 1024;
+
+/** Where the first whole packet of an MPEG transport stream starts, if these bytes open one. */
+function findTransportStream(bytes: Uint8Array): number | undefined {
+  for (const [length, syncAt] of TS_LAYOUTS) {
+    for (let start = 0; start < length; start++) {
+      const syncs = (packet: number): boolean =>
+        bytes[start + packet * length + syncAt] === TS_SYNC;
+      let packets = 0;
+      while (packets < TS_CONFIRMING_PACKETS && syncs(packets)) packets++;
+      if (packets === TS_CONFIRMING_PACKETS) return start;
+    }
+  }
+  return undefined;
+}
 
 /** For a file with none of the known signatures: a bare stream of frames, or a refusal. */
 export async function detectFrames(reader: ByteReader, signature: string): Promise<Container> {
   const rare = RARE_FORMATS.find(([pattern]) => pattern.test(signature));
   if (rare) throw unsupported(rare[1]);
+  const start = findTransportStream(await reader.fill(TS_PROBE_BYTES));
+  if (start !== undefined) {
+    reader.take(start);
+    return (await import('./mpeg-ts.js')).readMpegTs;
+  }
   const parse: typeof parseMpegHeader = (bytes, offset) =>
     parseMpegHeader(bytes, offset) ?? parseAdtsHeader(bytes, offset);
   if (await findFrames(reader, parse, MAX_LEADING_BYTES)) {

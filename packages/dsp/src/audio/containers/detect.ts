@@ -7,12 +7,14 @@ import { readWav } from './wav.js';
 
 /**
  * The usual endings of audio and video files, in lower case with the dot, for searching folders.
- * Some are of rare formats, so that those are refused by name rather than overlooked.
+ * TypeScript shares `.ts` and `.mts`: in Node, `isAudioFile` tells them apart.
  */
 export const AUDIO_EXTENSIONS: readonly string[] = (
-  '.3g2 .3gp .aac .ac3 .aif .aifc .aiff .amr .ape .au .avi .bwf .caf .flac .flv .m4a .m4b .m4v ' +
-  '.mka .mkv .mov .mp2 .mp3 .mp4 .mpeg .mpg .mpga .nist .oga .ogg .ogv .opus .rf64 .sph .spx ' +
-  '.w64 .wav .wave .weba .webm .wma .wmv .wv'
+  '.3g2 .3ga .3gp .3gpp .aac .ac3 .adts .aif .aifc .aiff .alac .amr .ape .asf .au .avi .awb .bwf ' +
+  '.caf .ds2 .dss .dts .dv .eac3 .ec3 .f4a .f4v .flac .flv .g722 .g729 .gsm .lbc .m2a .m2t .m2ts ' +
+  '.m4a .m4b .m4r .m4v .mka .mkv .mov .mp1 .mp2 .mp3 .mp4 .mpa .mpc .mpeg .mpg .mpga .mts .mxf ' +
+  '.nist .oga .ogg .ogm .ogv .oma .opus .qcp .qt .qta .ra .rf64 .rm .rmvb .shn .silk .snd .sph ' +
+  '.spx .tak .ts .tta .vob .voc .w64 .wav .wave .weba .webm .wma .wmv .wtv .wv'
 ).split(' ');
 
 const SIGNATURE_BYTES = 12;

@@ -30,6 +30,8 @@ export const ELEMENT = {
   simpleBlock: 0xa3,
 } as const;
 
+export const MAX_HEADER_BYTES = 12;
+
 export interface ElementHeader {
   readonly id: number;
   readonly headerBytes: number;
@@ -60,7 +62,7 @@ function parseHeader(bytes: Uint8Array, offset: number): ElementHeader | undefin
 
 /** The header at the cursor, not consumed. Undefined if it is malformed or incomplete. */
 export async function peekHeader(reader: ByteReader): Promise<ElementHeader | undefined> {
-  return parseHeader(reader.buffered, 0) ?? parseHeader(await reader.fill(12), 0);
+  return parseHeader(reader.buffered, 0) ?? parseHeader(await reader.fill(MAX_HEADER_BYTES), 0);
 }
 
 /** The elements directly inside `body`, as pairs of identifier and body. */

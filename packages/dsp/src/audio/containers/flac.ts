@@ -7,6 +7,7 @@ import {
   MAX_HEADER_BYTES,
   parseFrameHeader,
   parseStreamInfo,
+  type FrameHeader,
   type StreamInfo,
 } from '../codecs/flac/headers.js';
 import { damaged } from '../errors.js';
@@ -15,15 +16,46 @@ import { skipTags, startsWithTag } from './tags.js';
 
 /** The signature, and the first metadata block with its header. */
 const OPENING_BYTES = 42;
+const VORBIS_COMMENT = 4;
+const VENDOR_BYTES = 10;
 
-async function readMetadata(reader: ByteReader): Promise<StreamInfo> {
+interface Metadata extends StreamInfo {
+  /** When ffmpeg copies a part of a file, it keeps the length of the whole in the header. */
+  readonly mayBePart: boolean;
+}
+
+async function readMetadata(reader: ByteReader): Promise<Metadata> {
   const opening = await reader.read(OPENING_BYTES);
+  let vendor = '';
   // The top bit of a block's header marks the last block.
   for (let header = opening.subarray(4); header[0] < 0x80;) {
     header = await reader.read(4);
+    if ((header[0] & 0x7f) === VORBIS_COMMENT)
+      vendor = ascii(await reader.fill(VENDOR_BYTES), 4, 6);
     if (!(await reader.skip(bigEndian(header, 1)))) throw damaged('it ends inside its metadata');
   }
-  return parseStreamInfo(opening);
+  return { ...parseStreamInfo(opening), mayBePart: /^(Lavf|ffmpeg)/.test(vendor) };
+}
+
+function firstSampleOf({ number, isVariable }: FrameHeader, { maxBlockSize }: StreamInfo): number {
+  return isVariable ? number : number * maxBlockSize;
+}
+
+/** How many samples there surely are, by the header and the numbers of the first and last frames. */
+async function knownSamples(
+  reader: ByteReader,
+  info: Metadata,
+  maxFrameBytes: number,
+): Promise<number> {
+  const first = parseFrameHeader(await reader.fill(MAX_HEADER_BYTES), 0);
+  const skipped = first ? firstSampleOf(first, info) : 0;
+  if (!info.mayBePart) return info.totalSamples - skipped;
+  if (reader.size === undefined) return 0;
+  const length = Math.min(reader.size, maxFrameBytes);
+  const tail = await reader.readAt(reader.size - length, length);
+  let last: FrameHeader | undefined;
+  for (let at = length; at >= 0 && !last; at--) last = parseFrameHeader(tail, at);
+  return Math.min(info.totalSamples, last ? firstSampleOf(last, info) : 0) - skipped;
 }
 
 function startsStream(bytes: Uint8Array): boolean {
@@ -69,14 +101,13 @@ async function* readStream(reader: ByteReader, reading: Reading): AsyncGenerator
   const { maxBlockSize, sampleRate, totalSamples } = info;
   // No frame is much larger than its samples stored plainly.
   const maxFrameBytes = maxBlockSize * info.channels * 5 + 1024;
-  reading.announceSeconds(totalSamples / sampleRate);
+  reading.announceSeconds((await knownSamples(reader, info, maxFrameBytes)) / sampleRate);
   const codec = flacCodec(info);
   let expected: number | undefined;
-  let samples = 0;
   while (!(await reader.atEnd())) {
     const header = parseFrameHeader(await reader.fill(MAX_HEADER_BYTES), 0);
     if (!header && endsFrames(reader.buffered)) break;
-    const first = header ? header.number * (header.isVariable ? 1 : maxBlockSize) : NaN;
+    const first = header ? firstSampleOf(header, info) : NaN;
     const isFinal = header !== undefined && first + header.samples === totalSamples;
     let length = header ? await measureFrame(reader, maxFrameBytes) : 0;
     // Litter may follow the final frame, whose end the decoder then finds.
@@ -89,12 +120,12 @@ async function* readStream(reader: ByteReader, reading: Reading): AsyncGenerator
     }
     if (first > (expected ?? first)) reading.reportDamage('some FLAC frames are missing');
     expected = first + header.samples;
-    samples += header.samples;
     yield { codec, packets: [reader.take(length)], time: first / sampleRate };
     if (isFinal && !parseFrameHeader(await reader.fill(MAX_HEADER_BYTES), 0)) break;
   }
-  if (samples < totalSamples) {
-    reading.reportDamage(`it holds ${samples} of the ${totalSamples} samples in its header`);
+  const reached = expected ?? 0;
+  if (reached < totalSamples && !(info.mayBePart && reached > 0)) {
+    reading.reportDamage(`it holds ${reached} of the ${totalSamples} samples in its header`);
   }
 }
 

@@ -7,6 +7,7 @@ import {
   ELEMENT,
   integerAt,
   integerWidth,
+  MAX_HEADER_BYTES,
   peekHeader,
   unlace,
   type ElementHeader,
@@ -43,10 +44,12 @@ class MatroskaWalker {
       const header = await peekHeader(reader);
       const limit = this.ends.at(-1) ?? Infinity;
       const size = header?.size === Infinity ? 0 : (header?.size ?? 0);
+      if (!header && this.endsLikeRecording()) break;
       if (!header || !KNOWN.has(header.id) || reader.position + header.headerBytes + size > limit) {
         await this.resynchronize();
         continue;
       }
+      if (header.id === ELEMENT.cluster && !this.tracks) yield await this.findLateTracks();
       reader.take(header.headerBytes);
       const run = await this.visit(header);
       if (run) yield run;
@@ -64,7 +67,10 @@ class MatroskaWalker {
       case ELEMENT.segment:
       case ELEMENT.cluster:
       case ELEMENT.blockGroup:
-        if (id === ELEMENT.segment) this.segmentEnd = reader.position + size;
+        if (id === ELEMENT.segment) {
+          this.segmentEnd = reader.position + size;
+          this.tracks = undefined;
+        }
         if (size < Infinity) this.ends.push(reader.position + size);
         return undefined;
       case ELEMENT.info: {
@@ -72,9 +78,12 @@ class MatroskaWalker {
         if (scale) this.secondsPerTick = bigEndian(scale) / 1e9;
         return undefined;
       }
-      case ELEMENT.tracks:
-        this.tracks = await parseTracks(await reader.read(size), this.reading);
+      case ELEMENT.tracks: {
+        const body = await reader.read(size);
+        if (this.tracks) return undefined;
+        this.tracks = await parseTracks(body, this.reading);
         return { tracks: this.tracks };
+      }
       case ELEMENT.timestamp:
         this.clusterTicks = bigEndian(await reader.read(size));
         return undefined;
@@ -85,6 +94,35 @@ class MatroskaWalker {
         if (!(await reader.skip(size))) throw damaged('it ends too early');
         return undefined;
     }
+  }
+
+  /** Chromium hands over a recording's chunks once the next block or cluster has begun. */
+  private endsLikeRecording(): boolean {
+    const { buffered } = this.reader;
+    const starts = [ELEMENT.simpleBlock, ELEMENT.blockGroup, ELEMENT.cluster >> 24];
+    return (
+      this.ends.length === 0 && buffered.length < MAX_HEADER_BYTES && starts.includes(buffered[0])
+    );
+  }
+
+  /** Looks beyond the clusters for the description of the tracks, and comes back. */
+  private async findLateTracks(): Promise<Demuxed> {
+    const { reader } = this;
+    const { position } = reader;
+    await reader.makeSeekable();
+    let list: Demuxed | undefined;
+    for (let header; (header = await peekHeader(reader)) && header.id !== ELEMENT.ebml;) {
+      reader.take(header.headerBytes);
+      if (header.id === ELEMENT.tracks || header.id === ELEMENT.info) {
+        list = (await this.visit(header)) ?? list;
+      } else if (header.size < Infinity) {
+        await reader.skip(header.size);
+      }
+    }
+    if (!list) throw damaged('it has no description of its tracks');
+    reader.seek(position);
+    await reader.fill(MAX_HEADER_BYTES);
+    return list;
   }
 
   private parseBlock(block: Uint8Array): PacketRun | undefined {

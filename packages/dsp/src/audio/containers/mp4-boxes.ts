@@ -20,6 +20,17 @@ function parseBox(bytes: Uint8Array, offset: number): Box | undefined {
   return /^[ -~]{4}$/.test(type) && length >= 8 ? { type, length } : undefined;
 }
 
+/** The bodies of the boxes that a path of types leads to. */
+export function boxesAt(bytes: Uint8Array, type: string, ...rest: string[]): Uint8Array[] {
+  const bodies: Uint8Array[] = [];
+  for (let at = 0, box; (box = parseBox(bytes, at)); at += box.length) {
+    const headerBytes = bigEndian(bytes, at, 4) === 1 ? MAX_HEADER_BYTES : 8;
+    if (box.type === type) bodies.push(bytes.subarray(at + headerBytes, at + box.length));
+  }
+  const [next, ...deeper] = rest;
+  return next ? bodies.flatMap((body) => boxesAt(body, next, ...deeper)) : bodies;
+}
+
 /**
  * The outermost boxes, which the caller must consume. They show whether the file is whole, which
  * the demuxer does not: it stops at a cut without a word.

@@ -14,18 +14,18 @@ import { unsupportedCode } from './four-character-codes.js';
 const ALAC_BOX = '\0\0\0\x24alac\0\0\0\0';
 const PCM_ENCODINGS = { s: 'signed', u: 'unsigned', f: 'float' } as const;
 
-/** The demuxer does not know ALAC, so its configuration is looked up in the index. */
-function alacConfig(index: Uint8Array): Uint8Array {
-  const at = index.findIndex(
-    (_, i) => index[i + 3] === 0x24 && ascii(index, i, ALAC_BOX.length) === ALAC_BOX,
+/** The demuxer does not know ALAC, so its configuration is looked up in the track's box. */
+function alacConfig(box: Uint8Array): Uint8Array {
+  const at = box.findIndex(
+    (_, i) => box[i + 3] === 0x24 && ascii(box, i, ALAC_BOX.length) === ALAC_BOX,
   );
   if (at < 0) throw damaged('its ALAC configuration is missing');
-  return index.subarray(at + ALAC_BOX.length).subarray(0, ALAC_CONFIG_BYTES);
+  return box.subarray(at + ALAC_BOX.length).subarray(0, ALAC_CONFIG_BYTES);
 }
 
-export async function codecOf(track: InputAudioTrack, index: Uint8Array): Promise<Codec> {
+export async function codecOf(track: InputAudioTrack, box: Uint8Array): Promise<Codec> {
   const code = String(await track.getInternalCodecId());
-  if (code === 'alac') return alacCodec(alacConfig(index));
+  if (code === 'alac') return alacCodec(alacConfig(box));
   const name = await track.getCodec();
   const config = await track.getDecoderConfig();
   if (!name || !config) throw unsupportedCode(code);

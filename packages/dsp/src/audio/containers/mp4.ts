@@ -1,131 +1,74 @@
-import {
-  CustomSource,
-  EncodedPacketSink,
-  Input,
-  Logging,
-  LogLevel,
-  MP4,
-  QTFF,
-  ReadableStreamSource,
-  type InputAudioTrack,
-  type Source,
-} from 'mediabunny';
+import { EncodedPacketSink, MP4, QTFF, type InputAudioTrack, type Source } from 'mediabunny';
 import type { ByteReader } from '../bytes/reader.js';
 import type { Codec } from '../codecs/codec.js';
-import { AudioError, damaged } from '../errors.js';
-import { openTracks, type Demuxed, type PacketRun, type Reading } from './container.js';
+import { damaged, unsupported } from '../errors.js';
+import type { Demuxed, Reading } from './container.js';
+import { demux, fileSource, pipeSource, type Runs } from './mediabunny.js';
 import { peekIndex, scanFile, scanPipe } from './mp4-boxes.js';
 import { codecOf } from './mp4-codec.js';
+import { parseTrackBoxes, type Edit } from './mp4-edits.js';
 
-const CACHE_BYTES = 8 * 2 ** 20;
-/** Edit lists and rounding leave a track's stated duration this far from its packets'. */
+/** Rounding leaves a track's stated duration this far from its packets'. */
 const DURATION_SLACK_SECONDS = 0.5;
+/** Decoded and dropped before an edit, so that the decoder has settled when it starts. */
+const PRE_ROLL_SECONDS = 0.3;
+/** A movie's clock may be too coarse to state the end of a track more closely. */
+const ROUNDING_SECONDS = 0.002;
 
-function fileSource(reader: ByteReader, origin: number, size: number): Source {
-  return new CustomSource({
-    getSize: () => size - origin,
-    read(start, end) {
-      reader.seek(origin + start); // The cursor shows the progress.
-      return reader.readAt(origin + start, end - start);
-    },
-    maxCacheSize: CACHE_BYTES,
-    prefetchProfile: 'fileSystem',
-    handleUnhandledError() {},
-  });
-}
-
-function pipeSource(chunks: AsyncIterator<Uint8Array>): Source {
-  const stream = new ReadableStream<Uint8Array>(
-    {
-      async pull(controller) {
-        const { done, value } = await chunks.next();
-        if (done) controller.close();
-        else controller.enqueue(value);
-      },
-    },
-    { highWaterMark: 0 },
-  );
-  return new ReadableStreamSource(stream, { maxCacheSize: CACHE_BYTES, handleUnhandledError() {} });
-}
-
-async function* readTrack(
+async function* playEdits(
   track: InputAudioTrack,
-  codec: Codec,
+  trackCodec: Codec,
+  edits: readonly Edit[],
   reading: Reading,
-): AsyncGenerator<PacketRun> {
-  const stated = (await track.getDurationFromMetadata()) ?? 0;
-  reading.announceSeconds(stated - DURATION_SLACK_SECONDS);
+): Runs {
+  const stated = (await track.getDurationFromMetadata()) ?? undefined;
   const sink = new EncodedPacketSink(track);
-  let packet = await sink.getFirstPacket();
-  // Packets before time 0 are priming, or were edited out.
-  const lead = Math.max(0, -(packet?.timestamp ?? 0));
-  if (lead > 0) codec = { ...codec, primingSeconds: lead };
-
-  let reached = 0;
-  for (; packet; packet = await sink.getNextPacket(packet)) {
-    reached = packet.timestamp + packet.duration + lead;
-    yield { codec, packets: [packet.data], time: packet.timestamp + lead };
-  }
-  if (reached < stated - DURATION_SLACK_SECONDS) {
-    reading.reportDamage(
-      `it holds ${reached.toFixed(1)} of the ${stated.toFixed(1)} s in its header`,
+  const first = await sink.getFirstPacket();
+  for (const { start, from, seconds } of edits) {
+    reading.announceSeconds(
+      start + Math.min(seconds, (stated ?? 0) - from) - DURATION_SLACK_SECONDS,
     );
-  }
-}
+    const isTrimmed = Math.abs(from + seconds - (stated ?? 0)) > ROUNDING_SECONDS;
+    const to = isTrimmed ? from + seconds : Infinity;
+    const seeks = first !== null && from - PRE_ROLL_SECONDS > first.timestamp;
+    let packet = seeks ? await sink.getPacket(from - PRE_ROLL_SECONDS) : first;
+    const lead = Math.max(0, from - (packet?.timestamp ?? from));
+    const codec = { ...trackCodec, primingSeconds: lead || trackCodec.primingSeconds };
+    const shift = start + lead - from;
 
-/** The runs of all tracks, in order of time. */
-async function* interleave(tracks: AsyncGenerator<PacketRun, void>[]): AsyncGenerator<PacketRun> {
-  const heads: (PacketRun | void)[] = [];
-  for (const runs of tracks) heads.push((await runs.next()).value);
-  for (;;) {
-    const times = heads.map((run) => run?.time ?? Infinity);
-    const track = times.indexOf(Math.min(...times));
-    const run = heads[track];
-    if (!run) return;
-    yield { ...run, track };
-    heads[track] = (await tracks[track].next()).value;
+    let reached = 0;
+    for (; packet && packet.timestamp < to; packet = await sink.getNextPacket(packet)) {
+      reached = packet.timestamp + packet.duration;
+      yield { codec, packets: [packet.data], time: packet.timestamp + shift, endTime: to + shift };
+    }
+    if (!packet && stated !== undefined && reached < stated - DURATION_SLACK_SECONDS) {
+      reading.reportDamage(
+        `it holds ${reached.toFixed(1)} of the ${stated.toFixed(1)} s in its header`,
+      );
+    }
   }
-}
-
-async function* readTracks(
-  input: Input,
-  index: Uint8Array,
-  reading: Reading,
-): AsyncGenerator<Demuxed> {
-  const listed = (await input.getAudioTracks()).map(async (track) => ({
-    isDefault: (await track.getDisposition()).default,
-    language: await track.getLanguageCode(),
-    open: async () => ({
-      runs: readTrack(track, await codecOf(track, index), reading),
-      channels: await track.getNumberOfChannels(),
-      sampleRate: await track.getSampleRate(),
-    }),
-  }));
-  const tracks = await openTracks(await Promise.all(listed), reading);
-  yield { tracks };
-  yield* interleave(tracks.map(({ runs }) => runs));
 }
 
 /** MP4, M4A and QuickTime, whole or in fragments. */
 export async function* readMp4(reader: ByteReader, reading: Reading): AsyncGenerator<Demuxed> {
-  Logging.level = LogLevel.Silent;
   const origin = reader.position;
   let index = reader.size === undefined ? await peekIndex(reader) : undefined;
   let source: Source;
-  if (index) {
+  // Several edits may play the media out of order.
+  if (index && [...parseTrackBoxes(index).values()].every(({ edits }) => edits.length <= 1)) {
     source = pipeSource(scanPipe(reader, reading));
   } else {
     const size = await reader.makeSeekable();
     index = await scanFile(reader, reading);
     reader.seek(origin);
-    source = fileSource(reader, origin, size);
+    source = fileSource(reader, size);
   }
-  const input = new Input({ source, formats: [MP4, QTFF] });
-  try {
-    yield* readTracks(input, index, reading);
-  } catch (error) {
-    throw error instanceof AudioError ? error : damaged('its MP4 index is malformed', error);
-  } finally {
-    input.dispose();
-  }
+  const boxes = parseTrackBoxes(index);
+  yield* demux({ source, formats: [MP4, QTFF] }, reading, async (track) => {
+    const found = boxes.get(track.id);
+    if (!found) throw damaged('its index is malformed');
+    const { box, edits } = found;
+    if (edits.some(({ rate }) => rate !== 1)) throw unsupported('Sped-up or slowed MP4');
+    return playEdits(track, await codecOf(track, box), edits, reading);
+  });
 }
