@@ -21,7 +21,9 @@ const pipelineFolders = [
   ['identification', 'charts'],
   ['enrollment', 'tracking', 'formats'],
   ['recognizer'],
-  ['node', 'corpus'],
+  ['corpus'],
+  ['protocol'],
+  ['node'],
   ['evaluate', 'queue'],
 ];
 

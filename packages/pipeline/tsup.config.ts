@@ -25,7 +25,6 @@ export default defineConfig({
     node: 'src/node/index.ts',
     corpus: 'src/corpus/index.ts',
     queue: 'src/queue/index.ts',
-    'evaluate-worker': 'src/evaluate/worker.ts',
     'network-worker': 'src/node/models/worker.ts',
     worker: 'src/node/worker.ts',
   },

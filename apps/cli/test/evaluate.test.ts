@@ -244,6 +244,33 @@ describe('evaluate on a reference RTTM', () => {
     );
   });
 
+  it('takes several references, each with its audio beside it, and compares methods', () => {
+    const references = ['monday', 'tuesday'].map((day) => {
+      copy(demo('conversation.opus'), `${day}/${day}.opus`);
+      return save(
+        `${day}/turns.rttm`,
+        readFileSync(reference, 'utf8').replaceAll('conversation', day),
+      );
+    });
+    const { methods, total, version, models } = evaluate(...references, '--method', 'ubm,gmm');
+    const recordings = [{ recording: 'monday' }, { recording: 'tuesday' }];
+    expect(methods).toMatchObject([
+      { method: 'ubm', total, recordings },
+      { method: 'gmm', recordings },
+    ]);
+    expect({ version, models }).toEqual({
+      version: expect.stringMatching(/^\d+\.\d+\./),
+      models: {},
+    });
+    const half = evaluate(...references, '--system', references[0]).total;
+    expect(half.der).toBeCloseTo(0.5, 9);
+    expect(evaluate(...references, '--system', ...references).total.der).toBeCloseTo(0, 9);
+    expect(evaluate('--system', reference, reference).total.der).toBeCloseTo(0, 9);
+    expect(refused('evaluate', reference, copy(reference, 'elsewhere/c.rttm'))).toContain(
+      'both have',
+    );
+  });
+
   it('leaves out a recording without audio', () => {
     save(
       'two.rttm',

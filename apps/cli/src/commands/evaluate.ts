@@ -28,7 +28,11 @@ export function addEvaluateCommand(program: Command): void {
     .description(
       'Measure accuracy on a corpus, a trial list or a reference RTTM. No store is used.',
     )
-    .argument('<input>', 'a folder per speaker, a CSV or TSV, a Kaldi folder, or a reference RTTM')
+    .argument(
+      '[input...]',
+      'a folder per speaker, a CSV or TSV, a Kaldi folder, or reference RTTMs',
+    )
+    .usage('[options] <input...>')
     .addOption(textEncodingOption())
     .addOption(jobsOption())
 
@@ -48,12 +52,14 @@ export function addEvaluateCommand(program: Command): void {
     .option('--scores <file>', "also write each trial's score, in Kaldi's format", nonEmpty)
 
     .optionsGroup('Diarization:')
-    .option('--audio <folder>', 'where the recordings are (default: beside the RTTM)', nonEmpty)
+    .option('--audio <folder>', 'where the recordings are (default: beside their RTTM)', nonEmpty)
     .option('--known-count', 'tell the diarizer how many people speak')
     .addOption(
-      new Option('--system <rttm>', 'score these turns, and read no audio')
-        .argParser(nonEmpty)
-        .conflicts(['audio', 'knownCount']),
+      new Option('--system <rttm...>', 'score these turns, and read no audio').conflicts([
+        'audio',
+        'knownCount',
+        'method',
+      ]),
     )
     .option('--uem <file>', 'score only these stretches', nonEmpty)
     .option('--collar <s>', 'ignore this much on each side of a boundary (default: 0.25)', seconds)
@@ -82,12 +88,18 @@ export function addEvaluateCommand(program: Command): void {
         'whospoke evaluate voices/',
         'whospoke evaluate LibriSpeech/dev-clean --method all -o report.html',
         'whospoke evaluate voxceleb1/wav --trials veri_test.txt --scores scores.txt',
-        'whospoke evaluate meetings/reference.rttm',
+        'whospoke evaluate meetings/*.rttm',
         'whospoke evaluate reference.rttm --system output.rttm --collar 0',
       ),
     )
-    .action(async (input: string, flags: EvaluateFlags) => {
+    .action(async (inputs: string[], flags: EvaluateFlags) => {
+      // In `--system out.rttm reference.rttm`, the option takes both.
+      const { system = [] } = flags;
+      if (inputs.length === 0 && system.length > 1) {
+        [inputs, flags] = [system.slice(-1), { ...flags, system: system.slice(0, -1) }];
+      }
+      if (inputs.length === 0) command.error("error: missing required argument 'input'");
       const { evaluate } = await import('../evaluate/run.js');
-      await evaluate(input, flags);
+      await evaluate(inputs, flags);
     });
 }

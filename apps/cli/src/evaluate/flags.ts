@@ -14,7 +14,7 @@ export interface EvaluateFlags extends Omit<MethodFlags, 'method'>, ReadFlags {
   readonly sameRecording?: boolean;
   readonly trials?: string;
   readonly scores?: string;
-  readonly system?: string;
+  readonly system?: readonly string[];
   readonly audio?: string;
   readonly knownCount?: boolean;
   readonly uem?: string;

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, resolve } from 'node:path';
-import { WhospokeError } from '@whospoke/pipeline';
+import { WhospokeError, type Turn } from '@whospoke/pipeline';
 import { readCorpus, readRttm, readText, readTrials } from '@whospoke/pipeline/corpus';
 import {
   evaluateCorpus,
@@ -26,25 +26,19 @@ interface Mode {
   readonly name: string;
   /** Its flags, beyond those of every mode. */
   readonly flags: readonly Flag[];
-  run(input: string, flags: EvaluateFlags, options: RecognitionOptions): Promise<Evaluation>;
+  run(
+    inputs: readonly string[],
+    flags: EvaluateFlags,
+    options: RecognitionOptions,
+  ): Promise<Evaluation>;
 }
 
-const RECOGNITION_FLAGS: readonly Flag[] = [
-  'method',
-  'minConfidence',
-  'enrollSeconds',
-  'clipSeconds',
-  'background',
-  'components',
-  'covariance',
-  'criterion',
-  'codebookSize',
-];
+const RECOGNITION_FLAGS: readonly Flag[] = ['minConfidence', 'enrollSeconds', 'clipSeconds'];
 
 const CORPUS: Mode = {
   name: 'a corpus',
   flags: [...RECOGNITION_FLAGS, 'clips', 'maxSpeakers', 'sameRecording'],
-  async run(input, { clips, maxSpeakers, sameRecording }, options) {
+  async run([input], { clips, maxSpeakers, sameRecording }, options) {
     const entries = await readCorpus(input, { ...options, onWarning: warn });
     return evaluateCorpus(entries, { ...options, clips, maxSpeakers, sameRecording });
   },
@@ -53,7 +47,7 @@ const CORPUS: Mode = {
 const TRIALS: Mode = {
   name: 'a trial list',
   flags: [...RECOGNITION_FLAGS, 'scores'],
-  async run(input, { trials, scores, method = [] }, options) {
+  async run([input], { trials, scores, method = [] }, options) {
     if (scores && method.length > 1) {
       throw new WhospokeError('invalid-argument', '--scores holds one method. Name only one.');
     }
@@ -70,23 +64,52 @@ const TRIALS: Mode = {
 const DIARIZATION: Mode = {
   name: 'a reference RTTM',
   flags: ['system', 'audio', 'knownCount', 'uem', 'collar', 'regions'],
-  async run(input, { system, audio = dirname(input), knownCount, uem, collar, regions }, options) {
-    const reference = await readRttm(input, options);
+  async run(inputs, { system, audio, knownCount, uem, collar, regions }, options) {
+    const { turns, folders } = await readRttms(inputs, options);
     const scoring = {
       collar,
       regions,
       uem: uem ? parseUem(await readText(uem, options), uem) : undefined,
     };
-    return system
-      ? scoreDiarization(reference, await readRttm(system, options), scoring)
-      : evaluateDiarization(reference, audio, { ...options, ...scoring, knownCount });
+    if (!system) {
+      const folderOf = (id: string): string => audio ?? folders.get(id) ?? dirname(inputs[0]);
+      return evaluateDiarization(turns, folderOf, { ...options, ...scoring, knownCount });
+    }
+    if (Object.keys(options.settings ?? {}).length > 0) {
+      throw new WhospokeError('invalid-argument', '--system runs no method, so takes no settings.');
+    }
+    return scoreDiarization(turns, (await readRttms(system, options)).turns, scoring);
   },
 };
 
+/** By recording: its turns in all the files, and those files' folder. */
+async function readRttms(
+  paths: readonly string[],
+  options: RecognitionOptions,
+): Promise<{ turns: Map<string, Turn[]>; folders: Map<string, string> }> {
+  const [turns, folders] = [new Map<string, Turn[]>(), new Map<string, string>()];
+  for (const path of paths) {
+    for (const [recording, own] of await readRttm(path, options)) {
+      const folder = folders.get(recording) ?? dirname(path);
+      if (resolve(folder) !== resolve(dirname(path))) {
+        const message = `${folder} and ${dirname(path)} both have a recording "${recording}". Rename one.`;
+        throw new WhospokeError('invalid-list', message);
+      }
+      turns.set(recording, [...(turns.get(recording) ?? []), ...own]);
+      folders.set(recording, folder);
+    }
+  }
+  return { turns, folders };
+}
+
 /** Refuses a flag of another mode, which would otherwise be ignored without a word. */
-function modeOf(input: string, flags: EvaluateFlags): Mode {
-  const isReference = flags.system !== undefined || extname(input).toLowerCase() === '.rttm';
+function modeOf(inputs: readonly string[], flags: EvaluateFlags): Mode {
+  const isReference =
+    flags.system !== undefined || inputs.every((input) => extname(input).toLowerCase() === '.rttm');
   const mode = flags.trials ? TRIALS : isReference ? DIARIZATION : CORPUS;
+  if (inputs.length > 1 && mode !== DIARIZATION) {
+    throw new WhospokeError('invalid-argument', 'Give one corpus, or else only RTTM files.');
+  }
   for (const other of [CORPUS, TRIALS, DIARIZATION]) {
     const stray = other.flags.find(
       (flag) => flags[flag] !== undefined && !mode.flags.includes(flag),
@@ -102,33 +125,40 @@ function modeOf(input: string, flags: EvaluateFlags): Mode {
 }
 
 function plainText(evaluation: Evaluation): string {
-  const { headline, tables, details = [] } = summarize(evaluation);
+  const { headline, tables, details = [], provenance } = summarize(evaluation);
   const blocks = [...tables, ...details].map(
     ({ rows, note }) => table(rows) + (note ? `${note}\n` : ''),
   );
-  return [`${headline}\n`, ...blocks].join('\n');
+  return [`${headline}\n`, ...blocks, `${provenance}\n`].join('\n');
 }
 
-function render(evaluation: Evaluation, input: string, format: EvaluateFlags['format']): string {
+function render(
+  evaluation: Evaluation,
+  inputs: readonly string[],
+  format: EvaluateFlags['format'],
+): string {
   switch (format) {
     case 'json':
       return jsonLine(evaluation);
     case 'html':
-      return htmlReport(evaluation, `Evaluation on ${basename(resolve(input))}`);
+      return htmlReport(
+        evaluation,
+        `Evaluation on ${basename(resolve(inputs.length > 1 ? dirname(inputs[0]) : inputs[0]))}`,
+      );
     default:
       return plainText(evaluation);
   }
 }
 
-export async function evaluate(input: string, flags: EvaluateFlags): Promise<void> {
-  const mode = modeOf(input, flags);
+export async function evaluate(inputs: readonly string[], flags: EvaluateFlags): Promise<void> {
+  const mode = modeOf(inputs, flags);
   const { output, scores, minConfidence, enrollSeconds, clipSeconds } = flags;
   if (scores && output && resolve(scores) === resolve(output)) {
     throw new WhospokeError('invalid-argument', '--scores and --output name the same file.');
   }
   await checkOutputs(
     [output, scores].filter((path) => path !== undefined),
-    [input, flags.trials, flags.system, flags.uem, flags.background],
+    [...inputs, ...(flags.system ?? []), flags.trials, flags.uem, flags.background],
   );
   const format = chosenFormat(flags, REPORT_FORMATS);
   if (scores) formatByName(scores, ['text']);
@@ -136,7 +166,7 @@ export async function evaluate(input: string, flags: EvaluateFlags): Promise<voi
 
   const progress = startProgress('Evaluating', 1);
   const evaluation = await mode
-    .run(input, flags, {
+    .run(inputs, flags, {
       ...readOptions(flags),
       methods: flags.method,
       settings,
@@ -149,5 +179,5 @@ export async function evaluate(input: string, flags: EvaluateFlags): Promise<voi
     })
     .finally(progress.stop);
   for (const { subject, error } of evaluation.failures) reportFailure(error, subject);
-  await writeOutput(output, render(evaluation, input, format));
+  await writeOutput(output, render(evaluation, inputs, format));
 }

@@ -4,11 +4,13 @@ import { groupBy } from '../core/group-by.js';
 import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import type { HcGmmModel } from '../methods/hc-gmm/index.js';
 import type { MethodName } from '../methods/index.js';
-import type { ClipSource, Voice } from './bench.js';
+import type { SpeakerSessions } from '../protocol/scoring.js';
+import type { ClipSource, Failure } from '../protocol/sessions.js';
+import { asClaims, measureOpenSet, measureVerification } from './decisions.js';
+import type { KnownTest, Verification } from './decisions.js';
+import { EVALUATION_LIMITS, nothingLeft } from './evaluation.js';
+import type { Provenance, RecognitionOptions } from './evaluation.js';
 import { Experiment } from './experiment.js';
-import { nothingLeft, type Failure } from './failure.js';
-import { judgedAsClaims } from './judged.js';
-import { EVALUATION_LIMITS } from './limits.js';
 import {
   measureAccuracy,
   measureIdentification,
@@ -16,9 +18,6 @@ import {
   type IdentificationFigures,
 } from './metrics/identification.js';
 import type { Thresholds } from './metrics/thresholds.js';
-import { measureOpenSet, type KnownClip } from './open-set.js';
-import type { RecognitionOptions } from './options.js';
-import { measureVerification, type Verification } from './verification.js';
 
 export interface CorpusOptions extends RecognitionOptions {
   /** The most test clips per speaker. */
@@ -39,7 +38,7 @@ export interface CorpusFigures {
   readonly clusters?: readonly number[];
 }
 
-export interface CorpusEvaluation {
+export interface CorpusEvaluation extends Provenance {
   readonly kind: 'corpus';
   readonly speakers: readonly string[];
   readonly enrollSeconds: number;
@@ -51,61 +50,60 @@ export interface CorpusEvaluation {
 
 const SOURCES: readonly ClipSource[] = ['other-recording', 'other-file', 'same-recording'];
 
-/** Splits each speaker's audio into enrolment and test clips, and measures every method on them. */
+/**
+ * Splits each speaker's audio into enrolment and test clips, and measures every method on them.
+ *
+ * @example
+ * const { methods } = await evaluateCorpus(await readCorpus('voices'), { methods: ['ubm', 'gmm'] });
+ */
 export async function evaluateCorpus(
   entries: readonly CorpusEntry[],
   options: CorpusOptions = {},
 ): Promise<CorpusEvaluation> {
   const { enrollSeconds = 30, clipSeconds = 3, clips: clipsEach = 20 } = options;
-  const experiment = new Experiment(options, {
-    enrollSeconds,
-    clipSeconds,
-    clips: Math.floor(clipsEach),
-  });
-  const voices = voicesOf(entries, options);
-  checkSize(voices.length, clipsEach);
+  const everyone = speakersOf(entries, options);
+  checkSize(everyone.length, clipsEach);
+  const protocol = { enrollSeconds, clipSeconds, clips: Math.floor(clipsEach) };
+  const experiment = await Experiment.open(options, protocol);
 
-  const enrolled = await experiment.enroll(voices);
+  const enrolled = await experiment.enroll(everyone);
   if (enrolled.length < 2) {
     throw nothingLeft('Fewer than two speakers could be enrolled.', experiment.failures);
   }
-  const tested = await experiment.run(
-    'test',
-    enrolled.map(({ heldOut }, speaker) => ({ heldOut, speaker })),
+  const scored = await experiment.test((common) =>
+    enrolled.map(({ heldOut }, speaker) => ({
+      kind: 'scoreClips' as const,
+      heldOut,
+      speaker,
+      ...common,
+    })),
   );
-  const clips = tested.flatMap((own, speaker) => own.map((clip) => ({ ...clip, speaker })));
-  if (clips.length === 0) {
-    throw nothingLeft('No speech is left to test on after enrolment.', experiment.failures);
-  }
+  const tests = scored.map((bySpeaker) =>
+    bySpeaker.flatMap((own = [], speaker) => own.map((test) => ({ ...test, speaker }))),
+  );
+  const { failures, provenance, minConfidence, enrollmentSets } = experiment;
+  const clips = tests[0].length;
+  if (clips === 0) throw nothingLeft('No speech is left to test on after enrolment.', failures);
 
   const speakers = enrolled.map(({ name }) => name);
   const methods = experiment.methods.map((method, m) => {
-    const own = clips.map(({ results, ...clip }) => ({ ...clip, result: results[m] }));
     const clusters = method === 'hc-gmm' && {
-      clusters: enrolled.map(({ models }) => (models[m] as HcGmmModel).clusters),
+      clusters: enrollmentSets[m].models.map((model) => (model as HcGmmModel).clusters),
     };
-    return { method, ...figuresOf(speakers, own, experiment.minConfidence), ...clusters };
+    return { method, ...figuresOf(speakers, tests[m], minConfidence), ...clusters };
   });
-  const { failures } = experiment;
-  return {
-    kind: 'corpus',
-    speakers,
-    enrollSeconds,
-    clipSeconds,
-    clips: clips.length,
-    methods,
-    failures,
-  };
+  const sizes = { speakers, enrollSeconds, clipSeconds, clips };
+  return { kind: 'corpus', ...provenance, ...sizes, methods, failures };
 }
 
-function voicesOf(
+function speakersOf(
   entries: readonly CorpusEntry[],
   { maxSpeakers, sameRecording }: CorpusOptions,
-): Voice[] {
+): SpeakerSessions[] {
   checkRange('The number of speakers', maxSpeakers, 2);
   return [...groupBySpeaker(entries)].slice(0, maxSpeakers).map(([name, own]) => {
-    const sittings = [...groupBy(own, ({ recording, file }) => recording ?? file).values()];
-    return { name, sittings: sameRecording ? [sittings.flat()] : sittings };
+    const sessions = [...groupBy(own, ({ recording, file }) => recording ?? file).values()];
+    return { name, sessions: sameRecording ? [sessions.flat()] : sessions };
   });
 }
 
@@ -121,18 +119,14 @@ function checkSize(speakers: number, clipsEach: number): void {
 
 function figuresOf(
   speakers: readonly string[],
-  clips: readonly (KnownClip & { source: ClipSource })[],
+  clips: readonly (KnownTest & { source: ClipSource })[],
   minConfidence: number,
 ): Omit<CorpusFigures, 'method'> {
-  const ranked = clips.map(({ speaker, source, result }) => ({
-    speaker,
-    source,
-    scores: result.scores?.scores,
-  }));
-  const comparisons = clips.map(({ speaker, result }) => ({
-    result: judgedAsClaims(result, speaker),
+  const ranked = clips.map((clip) => ({ ...clip, scores: clip.scores?.scores }));
+  const trials = clips.map((clip) => ({
+    result: asClaims(clip),
     candidates: speakers.length,
-    isTarget: (candidate: number) => candidate === speaker,
+    isTarget: (candidate: number) => candidate === clip.speaker,
   }));
   return {
     identification: measureIdentification(speakers, ranked),
@@ -141,6 +135,6 @@ function figuresOf(
       return own.length > 0 ? [{ source, ...measureAccuracy(own) }] : [];
     }),
     openSet: measureOpenSet(speakers, clips, minConfidence),
-    verification: measureVerification(comparisons, minConfidence),
+    verification: measureVerification(trials, minConfidence),
   };
 }

@@ -1,10 +1,14 @@
 import { checkRange } from '../core/checks.js';
 import { WhospokeError } from '../core/errors.js';
+import { groupBy } from '../core/group-by.js';
 import type { Span, Turn } from '../core/timeline.js';
 import { findRecordings } from '../corpus/rttm.js';
+import type { MethodName } from '../methods/index.js';
 import { quoted } from '../text/lines.js';
 import { runBatch } from '../node/batch.js';
-import { nothingLeft, type Failure } from './failure.js';
+import type { Failure } from '../protocol/sessions.js';
+import { configureMethods, nothingLeft, WITHOUT_MODELS } from './evaluation.js';
+import type { Provenance, RunOptions } from './evaluation.js';
 import {
   diarizationError,
   totalError,
@@ -12,7 +16,6 @@ import {
   type DiarizationError,
   type Regions,
 } from './metrics/der.js';
-import type { RunOptions } from './options.js';
 
 /** Turns by recording, as an RTTM file holds them. */
 export type Annotations = ReadonlyMap<string, readonly Turn[]>;
@@ -36,12 +39,18 @@ export interface RecordingError extends DiarizationError {
   readonly systemSpeakers: number;
 }
 
-export interface DiarizationEvaluation {
+export interface DiarizationFigures {
+  readonly total: DiarizationError;
+  readonly recordings: readonly RecordingError[];
+}
+
+/** Its own figures are those of the first method, or of the turns that were given. */
+export interface DiarizationEvaluation extends DiarizationFigures, Provenance {
   readonly kind: 'diarization';
   readonly collar: number;
   readonly regions: Regions;
-  readonly total: DiarizationError;
-  readonly recordings: readonly RecordingError[];
+  /** None for turns that were given. */
+  readonly methods: readonly (DiarizationFigures & { readonly method: MethodName })[];
   readonly failures: readonly Failure[];
 }
 
@@ -57,7 +66,12 @@ function recordingsToScore(reference: Annotations, { uem, collar }: ScoringOptio
   );
 }
 
-/** Scores any system's turns. In a recording that it omits, all speech is missed. */
+/**
+ * Scores any system's turns. In a recording that it omits, all speech is missed.
+ *
+ * @example
+ * scoreDiarization(await readRttm('reference.rttm'), await readRttm('system.rttm')).total.der;
+ */
 export function scoreDiarization(
   reference: Annotations,
   system: Annotations,
@@ -85,42 +99,63 @@ export function scoreDiarization(
     }));
   return {
     kind: 'diarization',
+    ...WITHOUT_MODELS,
     collar,
     regions,
     total: totalError(recordings),
     recordings,
+    methods: [],
     failures,
   };
 }
 
-/** Diarizes the file under `audioFolder` that is named after each recording, and scores the turns. */
+/**
+ * Diarizes the file that is named after each recording, and scores the turns. `audioFolder` may
+ * be a function of the recording's id.
+ *
+ * @example
+ * const { total } = await evaluateDiarization(await readRttm('reference.rttm'), 'recordings');
+ */
 export async function evaluateDiarization(
   reference: Annotations,
-  audioFolder: string,
+  audioFolder: string | ((recording: string) => string),
   options: DiarizationOptions = {},
 ): Promise<DiarizationEvaluation> {
-  const { knownCount, channel, allowDamaged, threads, onProgress, uem } = options;
-  const files = [...(await findRecordings(audioFolder, recordingsToScore(reference, options)))];
+  const { knownCount, channel, allowDamaged, signal, uem } = options;
+  const folderOf = typeof audioFolder === 'string' ? () => audioFolder : audioFolder;
+  const files: [recording: string, file: string][] = [];
+  for (const [folder, ids] of groupBy(recordingsToScore(reference, options), folderOf)) {
+    for (const found of await findRecordings(folder, ids)) files.push(found);
+  }
   const jobs = files.map(([recording, audio]) => {
     const count = (knownCount && countSpeakers(reference.get(recording) ?? [])) || undefined;
     return { kind: 'diarize', audio, options: { channel, allowDamaged, count } } as const;
   });
 
-  const system = new Map<string, readonly Turn[]>();
-  const failures: Failure[] = [];
-  for await (const outcome of runBatch(jobs, {
-    threads,
-    onProgress: (done) => onProgress?.(done / jobs.length),
-  })) {
-    const [recording, file] = files[system.size + failures.length];
-    if (outcome.ok) system.set(recording, outcome.value.turns);
-    else failures.push({ subject: file, error: outcome.error });
+  const { configs, provenance } = await configureMethods(options);
+  const systems = configs.map(() => new Map<string, readonly Turn[]>());
+  const failed = new Map<string, Failure>();
+  for (const [m, config] of configs.entries()) {
+    const onProgress = (done: number): void =>
+      options.onProgress?.((m + done / jobs.length) / configs.length);
+    let index = 0;
+    for await (const outcome of runBatch(jobs, { ...config, signal, onProgress })) {
+      const [recording, subject] = files[index++];
+      if (outcome.ok) systems[m].set(recording, outcome.value.turns);
+      else failed.set(recording, { subject, error: outcome.error });
+    }
   }
-  if (system.size === 0) throw nothingLeft('No recording could be diarized.', failures);
+  const failures = [...failed.values()];
+  const read = files.map(([recording]) => recording).filter((recording) => !failed.has(recording));
+  if (read.length === 0) throw nothingLeft('No recording could be diarized.', failures);
 
   const everything = [{ start: 0, end: Infinity }];
-  const read = new Map(
-    [...system.keys()].map((recording) => [recording, uem?.get(recording) ?? everything]),
+  const spans = new Map(read.map((recording) => [recording, uem?.get(recording) ?? everything]));
+  const scored = systems.map((system) =>
+    scoreDiarization(reference, system, { ...options, uem: spans }),
   );
-  return { ...scoreDiarization(reference, system, { ...options, uem: read }), failures };
+  const methods = scored.map(({ total, recordings }, m) => {
+    return { method: configs[m].method, total, recordings };
+  });
+  return { ...scored[0], ...provenance, methods, failures };
 }

@@ -1,36 +1,52 @@
+import { Readable } from 'node:stream';
+import { toBytes } from '../core/cbor.js';
 import { checkRange } from '../core/checks.js';
 import { checkDecisionSettings, DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
-import { DEFAULT_METHOD, type MethodName } from '../methods/index.js';
-import type { Method } from '../methods/method.js';
-import { enrollmentStatistics } from '../methods/speech.js';
+import type { MethodName } from '../methods/index.js';
+import { runBatch } from '../node/batch.js';
+import { resultOf, type Job, type JobResult } from '../node/jobs.js';
+import { openRecognizer } from '../node/open.js';
+import type {
+  EnrolledSpeaker,
+  EnrollmentSet,
+  Findings,
+  SpeakerSessions,
+} from '../protocol/scoring.js';
+import type { Failure, Protocol } from '../protocol/sessions.js';
 import { LIMITS } from '../store/limits.js';
-import { loadMethods, type Enrolled, type Setup, type Tasks, type Voice } from './bench.js';
-import type { Failure } from './failure.js';
-import { EVALUATION_LIMITS } from './limits.js';
-import type { RecognitionOptions } from './options.js';
-import { readEnrollment, type Protocol } from './split.js';
-import { performAll, type Input, type Output } from './tasks.js';
+import { configureMethods, EVALUATION_LIMITS } from './evaluation.js';
+import type { MethodConfig, Provenance, RecognitionOptions } from './evaluation.js';
 
-/** Enrols some voices, then tests against them, and gathers what had to be left out. */
+type EvaluationJob = Extract<Job, { protocol: Protocol }>;
+type Found<J extends EvaluationJob> =
+  (JobResult<J> extends Findings<infer F> ? F : never) | undefined;
+
+/** Enrols some speakers with each method, tests against them, and gathers what was left out. */
 export class Experiment {
   readonly methods: readonly MethodName[];
   readonly minConfidence: number;
+  /** Per method, once the speakers are enrolled. */
+  readonly enrollmentSets: EnrollmentSet[] = [];
   private readonly failuresBySubject = new Map<string, Failure>();
-  private setup: Setup;
+  private batchesDone = 0;
 
-  constructor(
+  private constructor(
     private readonly options: RecognitionOptions,
-    lengths: Omit<Protocol, 'reading'>,
+    private readonly protocol: Protocol,
+    private readonly configs: readonly MethodConfig[],
+    readonly provenance: Provenance,
   ) {
-    const { methods = [DEFAULT_METHOD], settings, channel, allowDamaged } = options;
-    checkRange('The number of methods', methods.length, 1);
+    this.methods = configs.map(({ method }) => method);
+    this.minConfidence = options.minConfidence ?? DEFAULT_MIN_CONFIDENCE;
+  }
+
+  static async open(options: RecognitionOptions, lengths: Protocol): Promise<Experiment> {
     checkRange('The seconds to enrol', lengths.enrollSeconds, 1, LIMITS.speechSecondsPerSpeaker);
     checkRange('The seconds per clip', lengths.clipSeconds, 0.1, EVALUATION_LIMITS.clipSeconds);
     checkDecisionSettings(options);
-    this.methods = [...new Set(methods)];
-    this.minConfidence = options.minConfidence ?? DEFAULT_MIN_CONFIDENCE;
-    const protocol = { ...lengths, reading: { channel, allowDamaged } };
-    this.setup = { methods: this.methods, settings, protocol, shared: [], models: [] };
+    const { channel, allowDamaged } = options;
+    const { configs, provenance } = await configureMethods(options);
+    return new Experiment(options, { ...lengths, channel, allowDamaged }, configs, provenance);
   }
 
   /** Each file or person once. */
@@ -38,41 +54,60 @@ export class Experiment {
     return [...this.failuresBySubject.values()];
   }
 
-  /** Those who could be enrolled. They become the candidates, in this order. */
-  async enroll(voices: readonly Voice[]): Promise<Enrolled[]> {
-    const shared: unknown[] = [];
-    for (const method of await loadMethods(this.setup)) {
-      shared.push(await method.backEnd.trainShared(this.statisticsOf(method, voices)));
-    }
-    this.setup = { ...this.setup, shared };
-    const enrolled = (await this.run('enroll', voices)).filter((voice) => voice !== undefined);
-    this.setup = { ...this.setup, models: enrolled.map(({ models }) => models) };
-    return enrolled;
-  }
-
-  async run<Kind extends keyof Tasks>(
-    kind: Kind,
-    inputs: readonly Input<Kind>[],
-  ): Promise<Output<Kind>[]> {
-    const { threads, onProgress } = this.options;
-    const before = kind === 'enroll' ? 0 : 0.5;
-    const results = await performAll(this.setup, kind, inputs, threads, (done) =>
-      onProgress?.(before + done / 2),
+  /** Those whom every method could enrol. They make the enrolment set, in this order. */
+  async enroll(speakers: readonly SpeakerSessions[]): Promise<EnrolledSpeaker[]> {
+    const { protocol, configs } = this;
+    const jobs = speakers.map(
+      (speaker) => ({ kind: 'enrollSpeaker', ...speaker, protocol }) as const,
     );
-    for (const failure of results.flatMap(({ failures }) => failures)) {
-      this.failuresBySubject.set(failure.subject, failure);
+    const found = await this.runAll(() => jobs);
+    const enrolled = found.map((own) => own.filter((_speaker, i) => found.every((all) => all[i])));
+    for (const [m, config] of configs.entries()) {
+      const models = enrolled[m].map((speaker) => speaker!.model);
+      this.enrollmentSets[m] = await completed(models, config);
     }
-    return results.map(({ output }) => output);
+    return enrolled[0] as EnrolledSpeaker[];
   }
 
-  private async *statisticsOf(method: Method, voices: readonly Voice[]): AsyncGenerator<unknown[]> {
-    for (const { sittings } of voices) {
-      // Whatever fails here fails again at enrolment, and is reported there.
-      const enrollment = await readEnrollment(sittings, this.setup.protocol, []).catch(
-        () => undefined,
-      );
-      const statistics = await enrollmentStatistics(method, enrollment?.recordings ?? []);
-      if (statistics.length > 0) yield statistics;
-    }
+  /** Per method and test, what a job found. */
+  test<J extends EvaluationJob>(
+    jobsOf: (common: { protocol: Protocol; enrollmentSet: Uint8Array }) => readonly J[],
+  ): Promise<Found<J>[][]> {
+    return this.runAll((m) => {
+      const bytes = toBytes(this.enrollmentSets[m]);
+      const enrollmentSet = new Uint8Array(new SharedArrayBuffer(bytes.length));
+      enrollmentSet.set(bytes);
+      return jobsOf({ protocol: this.protocol, enrollmentSet });
+    });
   }
+
+  private async runAll<J extends EvaluationJob>(
+    jobsOf: (method: number) => readonly J[],
+  ): Promise<Found<J>[][]> {
+    const { signal } = this.options;
+    const found: Found<J>[][] = this.configs.map(() => []);
+    for (const [m, config] of this.configs.entries()) {
+      const jobs = jobsOf(m);
+      const onProgress = (done: number): void =>
+        this.options.onProgress?.((this.batchesDone + done / jobs.length) / (2 * found.length));
+      for await (const outcome of runBatch(jobs, { ...config, signal, onProgress })) {
+        const findings = resultOf<J>(outcome) as Findings<Found<J>>;
+        found[m].push(findings.found);
+        for (const failure of findings.failures) {
+          this.failuresBySubject.set(failure.subject, failure);
+        }
+      }
+      this.batchesDone++;
+    }
+    return found;
+  }
+}
+
+/** Where models depend on everyone's speech, the jobs could only gather its statistics. */
+async function completed(models: unknown[], config: MethodConfig): Promise<EnrollmentSet> {
+  const recognizer = await openRecognizer(config);
+  const { backEnd } = await recognizer.method().finally(() => recognizer.close());
+  if (!backEnd.isJoint || models.length === 0) return { models, shared: undefined };
+  const shared = await backEnd.trainShared(Readable.from(models));
+  return { models: models.map((own) => backEnd.enroll(own as unknown[], shared)), shared };
 }

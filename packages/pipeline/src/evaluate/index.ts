@@ -1,4 +1,4 @@
-export type { ClipSource } from './bench.js';
+export type { ClipSource, Failure } from '../protocol/sessions.js';
 export {
   evaluateCorpus,
   type CorpusEvaluation,
@@ -10,11 +10,11 @@ export {
   scoreDiarization,
   type Annotations,
   type DiarizationEvaluation,
+  type DiarizationFigures,
   type DiarizationOptions,
   type RecordingError,
   type ScoringOptions,
 } from './diarization.js';
-export type { Failure } from './failure.js';
 export type { DiarizationError, Regions } from './metrics/der.js';
 export { measureDetection, type Detection } from './metrics/detection.js';
 export {
@@ -24,7 +24,7 @@ export {
   type TestClip,
 } from './metrics/identification.js';
 export { measureThresholds, type OperatingPoint, type Thresholds } from './metrics/thresholds.js';
-export type { RecognitionOptions } from './options.js';
+export type { Provenance, RecognitionOptions } from './evaluation.js';
 export { htmlReport } from './report/html.js';
 export { summarize, type Evaluation, type Summary } from './report/tables.js';
 export {
@@ -33,4 +33,4 @@ export {
   type ScoredTrial,
   type TrialEvaluation,
 } from './trials.js';
-export type { Verification } from './verification.js';
+export type { Verification } from './decisions.js';

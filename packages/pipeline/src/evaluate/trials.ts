@@ -2,18 +2,18 @@ import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import type { Trial } from '../corpus/trials.js';
 import type { MethodName } from '../methods/index.js';
+import type { Failure } from '../protocol/sessions.js';
 import { LIMITS } from '../store/limits.js';
+import { measureVerification, scoreOf, type Verification } from './decisions.js';
+import { EVALUATION_LIMITS, nothingLeft } from './evaluation.js';
+import type { Provenance, RecognitionOptions } from './evaluation.js';
 import { Experiment } from './experiment.js';
-import { nothingLeft, type Failure } from './failure.js';
-import { EVALUATION_LIMITS } from './limits.js';
 import { checkBothKinds } from './metrics/detection.js';
-import type { RecognitionOptions } from './options.js';
 import { findTrialAudio } from './trial-audio.js';
-import { measureVerification, scoreOf, type Verification } from './verification.js';
 
-export interface TrialEvaluation {
+export interface TrialEvaluation extends Provenance {
   readonly kind: 'trials';
-  /** How many were scored: all but those with a file or a voice among the failures. */
+  /** How many were scored: all but those with a file or a speaker among the failures. */
   readonly trials: number;
   readonly methods: readonly { readonly method: MethodName; readonly verification: Verification }[];
   readonly failures: readonly Failure[];
@@ -27,6 +27,9 @@ export interface ScoredTrial extends Trial {
 /**
  * Scores a trial list on the audio of `source`: a folder, a Kaldi folder or a table. Both sides
  * are used whole, up to the limits, unless the options shorten them. `scored` keeps the list's order.
+ *
+ * @example
+ * const { evaluation } = await evaluateTrials(await readTrials('veri_test.txt'), 'voxceleb1/wav');
  */
 export async function evaluateTrials(
   trials: readonly Trial[],
@@ -37,7 +40,6 @@ export async function evaluateTrials(
     enrollSeconds = LIMITS.speechSecondsPerSpeaker,
     clipSeconds = EVALUATION_LIMITS.clipSeconds,
   } = options;
-  const experiment = new Experiment(options, { enrollSeconds, clipSeconds, clips: 0 });
   const claimed = [...new Set(trials.map(({ enroll }) => enroll))];
   checkList(trials, claimed.length);
   const audio = await findTrialAudio(
@@ -46,10 +48,11 @@ export async function evaluateTrials(
     options,
   );
 
+  const experiment = await Experiment.open(options, { enrollSeconds, clipSeconds, clips: 0 });
   const enrolled = await experiment.enroll(
     claimed.map((name) => ({
       name,
-      sittings: [...groupBy(audio.get(name)!, ({ file }) => file).values()],
+      sessions: [...groupBy(audio.get(name)!, ({ file }) => file).values()],
     })),
   );
   const places = new Map(enrolled.map(({ name }, place) => [name, place]));
@@ -59,25 +62,27 @@ export async function evaluateTrials(
       ({ test }) => test,
     ),
   ];
-  const outputs = await experiment.run(
-    'verify',
+  const found = await experiment.test((common) =>
     byTest.map(([test, own]) => ({
-      sitting: audio.get(test)!,
-      candidates: own.map(({ enroll }) => places.get(enroll)!),
+      kind: 'scoreTrials' as const,
+      session: audio.get(test)!,
+      claimed: own.map(({ enroll }) => places.get(enroll)!),
+      ...common,
     })),
   );
-  const tests = byTest.flatMap(([, own], index) =>
-    outputs[index] ? [{ own, results: outputs[index] }] : [],
-  );
+  const tests = byTest.flatMap(([, own], index) => {
+    const results = found.map((all) => all[index]);
+    return results.every((result) => result !== undefined) ? [{ own, results }] : [];
+  });
   if (tests.length === 0) throw nothingLeft('No trial could be scored.', experiment.failures);
 
   const methods = experiment.methods.map((method, m) => {
-    const comparisons = tests.map(({ own, results }) => ({
+    const groups = tests.map(({ own, results }) => ({
       result: results[m],
       candidates: own.length,
       isTarget: (candidate: number) => own[candidate].target,
     }));
-    return { method, verification: measureVerification(comparisons, experiment.minConfidence) };
+    return { method, verification: measureVerification(groups, experiment.minConfidence) };
   });
   const scores = new Map(
     tests.flatMap(({ own, results }) =>
@@ -87,8 +92,9 @@ export async function evaluateTrials(
   const scored = trials.flatMap((trial) =>
     scores.has(trial) ? [{ ...trial, scores: scores.get(trial)! }] : [],
   );
+  const { provenance, failures } = experiment;
   return {
-    evaluation: { kind: 'trials', trials: scored.length, methods, failures: experiment.failures },
+    evaluation: { kind: 'trials', ...provenance, trials: scored.length, methods, failures },
     scored,
   };
 }
@@ -99,7 +105,7 @@ function checkList(trials: readonly Trial[], models: number): void {
   if (models <= EVALUATION_LIMITS.models) return;
   throw new WhospokeError(
     'limit-exceeded',
-    `The trials enrol ${models} different voices, and the most is ${EVALUATION_LIMITS.models}. Split the list.`,
+    `The trials enrol ${models} different speakers, and the most is ${EVALUATION_LIMITS.models}. Split the list.`,
   );
 }
 

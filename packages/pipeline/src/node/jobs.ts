@@ -3,6 +3,7 @@ import { Waveform, type Envelope } from '../charts/waveform.js';
 import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { Timeline } from '../core/timeline.js';
 import type { MethodSettings } from '../methods/index.js';
+import type * as Scoring from '../protocol/scoring.js';
 import type { Clip, ListenOptions, TimelineOptions } from '../recognizer/options.js';
 import type { MethodConfig } from './config.js';
 import type { FileRecognizer } from './open.js';
@@ -55,6 +56,8 @@ interface TimelineInput<Options> extends ClipInput<Options> {
   readonly waveform?: boolean;
 }
 
+const evaluation = (): Promise<typeof Scoring> => import('../protocol/scoring.js');
+
 /** To add a kind of job, add it here. Threads, batches and the queue need nothing more. */
 export const KINDS = {
   enroll: {
@@ -81,6 +84,19 @@ export const KINDS = {
     warmUp: loadAnyCandidates,
     run: (recognizer, job: TimelineInput<OptionsOf<'diarize'>>, control) =>
       drawn(job, (tap) => recognizer.diarize(job.audio, { ...job.options, ...control, ...tap })),
+  },
+  // The steps of an evaluation.
+  enrollSpeaker: {
+    run: async (recognizer, job: Scoring.EnrollmentInput, control) =>
+      (await evaluation()).enrollSpeaker(recognizer, job, control),
+  },
+  scoreClips: {
+    run: async (recognizer, job: Scoring.ClipsInput, control) =>
+      (await evaluation()).scoreClips(recognizer, job, control),
+  },
+  scoreTrials: {
+    run: async (recognizer, job: Scoring.TrialsInput, control) =>
+      (await evaluation()).scoreTrials(recognizer, job, control),
   },
 } satisfies Record<string, Kind>;
 

@@ -7,6 +7,7 @@ import type { Piscina } from 'piscina';
 import { checkWhole } from '../core/checks.js';
 import { errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { TrackEvent } from '../core/timeline.js';
+import type { ListenOptions } from '../recognizer/options.js';
 import { resultOf } from './jobs.js';
 import type { Job, JobControl, JobResult, MethodChoice } from './jobs.js';
 import type { FileRecognizer, RecognizerConfig } from './open.js';
@@ -183,7 +184,7 @@ export class WorkerPool implements Runner {
   /** A method's first job waits for one thread to rebuild stale models, as do those behind it. */
   private async warmUp(job: Job): Promise<void> {
     if (this.closing.signal.aborted) throw new Error('The worker pool is closed.');
-    const isNarrowed = job.options && 'speakers' in job.options && job.options.speakers;
+    const isNarrowed = (job as { options?: ListenOptions }).options?.speakers;
     if (!kindOf(job).warmUp || isNarrowed) return;
     const key = methodKey(job);
     if (!this.warmUps.has(key)) {

@@ -11,6 +11,7 @@ import type { RecognizerConfig } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
 import { explainPostgres } from '../node/postgres-pool.js';
 import { LocalRunner, type Runner } from '../node/runner.js';
+import type { ListenOptions } from '../recognizer/options.js';
 import { digest } from '../store/speech.js';
 import { QUEUE_NAME, QueueTables, pack, unpack, type Order, type Payload } from './connection.js';
 
@@ -198,7 +199,7 @@ export async function* runQueued<J extends Job>(
 
 /** The job with all that it takes from this process: its folder, method and threshold. */
 function portable(job: Job, config: RecognizerConfig): Job {
-  const options = (job.options ?? {}) as { minConfidence?: number };
+  const { options = {} } = job as { options?: ListenOptions };
   const settings = { ...config.settings, ...job.settings };
   delete settings.background;
   return {

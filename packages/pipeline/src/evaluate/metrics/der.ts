@@ -3,7 +3,7 @@ import { WhospokeError } from '../../core/errors.js';
 import { groupBy } from '../../core/group-by.js';
 import { Intervals, type Span } from '../../core/intervals.js';
 import type { Turn } from '../../core/timeline.js';
-import { EVALUATION_LIMITS } from '../limits.js';
+import { EVALUATION_LIMITS } from '../evaluation.js';
 
 /** Which stretches count, by how many people the reference has speaking. */
 const REGION_RULES = {

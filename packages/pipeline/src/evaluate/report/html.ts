@@ -1,7 +1,7 @@
 import { seriesColor } from '../../charts/colors.js';
 import { escapeHtml } from '../../text/escape.js';
 import { tableHtml, htmlPage } from '../../text/page.js';
-import { failureText } from '../failure.js';
+import { failureText } from '../evaluation.js';
 import { confusionFigure } from './confusion-matrix.js';
 import {
   clusterFigure,
@@ -11,12 +11,13 @@ import {
   speakerCountFigure,
   type Figure,
 } from './figures.js';
-import { summarize, type Evaluation, type Table } from './tables.js';
+import { summarize, systemsOf, type Evaluation, type Table } from './tables.js';
 
 const STYLE = `
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 28rem), 1fr)); column-gap: 1rem; }
 .cards section { min-width: 0; overflow-x: auto; }
 .cards svg { display: block; width: 100%; max-width: 40rem; }
+p.muted { overflow-wrap: anywhere; }
 section .muted { margin-top: 0.5rem; font-size: 0.85rem; }
 thead th:first-child { color: var(--text); font-size: 1rem; font-weight: 700; }
 tr > :first-child { min-width: 9rem; padding-left: 0; }
@@ -26,7 +27,12 @@ tr > :first-child { min-width: 9rem; padding-left: 0; }
 `;
 
 function figuresOf(evaluation: Evaluation): Figure[] {
-  if (evaluation.kind === 'diarization') return [errorPartsFigure(evaluation.recordings)];
+  if (evaluation.kind === 'diarization') {
+    return systemsOf(evaluation).map(({ recordings, suffix }) => {
+      const figure = errorPartsFigure(recordings);
+      return { ...figure, title: figure.title + suffix };
+    });
+  }
   const det = detFigure(evaluation.methods);
   if (evaluation.kind === 'trials') return [det, ...evaluation.methods.map(histogramFigure)];
   const { methods, speakers } = evaluation;
@@ -63,7 +69,7 @@ function figureCard({ title, svg, legend = [], note }: Figure): string {
 
 /** A report in one file, which runs no script and loads nothing. */
 export function htmlReport(evaluation: Evaluation, title: string): string {
-  const { headline, tables, details = [] } = summarize(evaluation);
+  const { headline, tables, details = [], provenance } = summarize(evaluation);
   const [main, ...others] = tables;
   const leftOut = evaluation.failures.map(
     (failure) => `<li>${escapeHtml(failureText(failure))}</li>`,
@@ -79,6 +85,7 @@ export function htmlReport(evaluation: Evaluation, title: string): string {
     ...(leftOut.length > 0
       ? [`<section><h2>Left out</h2><ul>${leftOut.join('')}</ul></section>`]
       : []),
+    noteHtml(provenance),
   ];
   return htmlPage({ title, style: STYLE, body: body.join('\n') });
 }

@@ -1,7 +1,7 @@
+import type { ClipSource } from '../../protocol/sessions.js';
 import { percent } from '../../text/numbers.js';
-import type { ClipSource } from '../bench.js';
 import type { CorpusEvaluation, CorpusFigures } from '../corpus.js';
-import type { DiarizationEvaluation } from '../diarization.js';
+import type { DiarizationEvaluation, DiarizationFigures } from '../diarization.js';
 import type { DiarizationError, Regions } from '../metrics/der.js';
 import type { Accuracy } from '../metrics/identification.js';
 import { SUGGESTED_FALSE_ACCEPTS, type Thresholds } from '../metrics/thresholds.js';
@@ -21,6 +21,8 @@ export interface Summary {
   readonly tables: readonly Table[];
   /** For after the charts. */
   readonly details?: readonly Table[];
+  /** The version and the networks that were measured. */
+  readonly provenance: string;
 }
 
 const SOURCE_LABELS: Record<ClipSource, string> = {
@@ -76,7 +78,7 @@ function identificationTable({ methods }: CorpusEvaluation): Table {
   ];
   const mayFlatter = methods[0].bySource.some(({ source }) => source !== 'other-recording');
   const caution = mayFlatter
-    ? ' Clips from the sitting that was enrolled are easier than everyday use.'
+    ? ' Clips from the session that was enrolled are easier than everyday use.'
     : '';
   return byMethod(
     'Accuracy',
@@ -143,7 +145,18 @@ function confusionTables({ methods }: CorpusEvaluation): Table[] {
     : [];
 }
 
-function diarizationTable({ total, recordings, collar, regions }: DiarizationEvaluation): Table {
+type System = DiarizationFigures & { readonly suffix: string };
+
+/** Each method's figures, or those of the turns that were given, with what a title ends in. */
+export function systemsOf(evaluation: DiarizationEvaluation): System[] {
+  const systems = evaluation.methods.map((own) => ({ ...own, suffix: ` with ${own.method}` }));
+  return systems.length > 0 ? systems : [{ ...evaluation, suffix: '' }];
+}
+
+function diarizationTable(
+  { total, recordings, suffix }: System,
+  { collar, regions }: DiarizationEvaluation,
+): Table {
   const cells = ({ speech, missed, falseAlarm, confusion }: DiarizationError): string[] => [
     `${speech.toFixed(1)} s`,
     ...[missed, falseAlarm, confusion, missed + falseAlarm + confusion].map((seconds) =>
@@ -159,13 +172,25 @@ function diarizationTable({ total, recordings, collar, regions }: DiarizationEva
         count(one.referenceSpeakers),
         count(one.systemSpeakers),
       ]),
-      ['All', ...cells(total), '', ''],
+      [`All${suffix}`, ...cells(total), '', ''],
     ],
     note: `Collar of ${collar} s on each side (${2 * collar} in pyannote's terms); ${REGION_LABELS[regions]}.`,
   };
 }
 
+/**
+ * An evaluation's figures as tables of text.
+ *
+ * @example
+ * for (const { rows } of summarize(evaluation).tables) console.table(rows);
+ */
 export function summarize(evaluation: Evaluation): Summary {
+  const models = Object.entries(evaluation.models).map(([kind, id]) => `${kind} model ${id}`);
+  const provenance = `@whospoke/pipeline ${evaluation.version}, ${models.join(', ') || 'no neural models'}.`;
+  return { ...figuresOf(evaluation), provenance };
+}
+
+function figuresOf(evaluation: Evaluation): Omit<Summary, 'provenance'> {
   switch (evaluation.kind) {
     case 'corpus': {
       const { speakers, enrollSeconds, clips, clipSeconds, methods } = evaluation;
@@ -185,12 +210,13 @@ export function summarize(evaluation: Evaluation): Summary {
         tables: [verificationTable(evaluation.methods)],
       };
     case 'diarization': {
-      const { der } = evaluation.total;
+      const systems = systemsOf(evaluation);
+      const rates = systems.map(({ total, suffix }) => rate(total.der ?? 0) + suffix);
       const headline =
-        der === null
+        evaluation.total.der === null
           ? 'The reference has no speech to score.'
-          : `Diarization error rate ${rate(der)}.`;
-      return { headline, tables: [diarizationTable(evaluation)] };
+          : `Diarization error rate ${rates.join(', ')}.`;
+      return { headline, tables: systems.map((system) => diarizationTable(system, evaluation)) };
     }
   }
 }
