@@ -1,4 +1,4 @@
 // AssemblyScript: the loops that run on every sample or bin. A `usize` is an address or a count.
 export { convolve } from './convolve';
-export { eighthRoots, slopes } from './rows';
-export { filter, unpackPower, window } from './spectrum';
+export { eighthRoots, filter, slopes } from './rows';
+export { fft, unpackPower, window } from './periodogram';

@@ -35,3 +35,26 @@ export function eighthRoots(
     }
   }
 }
+
+/**
+ * Applies filters four at a time. Each such group has a span, which is its first bin and its end,
+ * an even number of bins later; and for each of those bins, four weights.
+ */
+export function filter(
+  power: usize,
+  groups: usize,
+  spans: usize,
+  weights: usize,
+  out: usize,
+): void {
+  for (const last = spans + groups * 8; spans < last; spans += 8, out += 16) {
+    const end = power + load<u32>(spans, 4) * 4;
+    let even = f32x4.splat(0);
+    let odd = even;
+    for (let at = power + load<u32>(spans) * 4; at < end; at += 8, weights += 32) {
+      even = f32x4.add(even, f32x4.mul(v128.load32_splat(at), v128.load(weights)));
+      odd = f32x4.add(odd, f32x4.mul(v128.load32_splat(at, 4), v128.load(weights, 16)));
+    }
+    v128.store(out, f32x4.add(even, odd));
+  }
+}

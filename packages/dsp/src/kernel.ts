@@ -7,7 +7,7 @@ const VECTOR_BYTES = 16;
 /** The exports of assembly/index.ts, which documents them. Addresses are in bytes. */
 type Kernel = Readonly<
   Record<
-    'convolve' | 'window' | 'unpackPower' | 'filter' | 'slopes' | 'eighthRoots',
+    'convolve' | 'window' | 'fft' | 'unpackPower' | 'filter' | 'slopes' | 'eighthRoots',
     (...parameters: number[]) => void
   >
 >;

@@ -58,8 +58,9 @@ export class Excerpt implements Reading {
   reportSkippedTrack(track: number, error?: AudioError): void {
     const reason = error?.message ?? 'The file marks it as disabled, or as an alternative.';
     if (this.options.onSkippedTrack) this.options.onSkippedTrack(track, reason);
-    else if (error)
+    else if (error) {
       globalThis.process?.emitWarning?.(`Audio track ${track} is left out. ${reason}`);
+    }
   }
 
   /** Throws the error, unless it is damage and that is allowed. */

@@ -56,7 +56,7 @@ export async function measureMfcc({ speech, save, python }: Material): Promise<T
   const timers: Record<string, Timer> = {
     whospoke: (samples) => warmMs(() => mfcc(samples, SETTINGS)),
     'fft.js alone, real transform': fftAlone('realTransform', FRAME),
-    'fft.js alone, half-size complex, as whospoke calls it': fftAlone('transform', FRAME / 2),
+    'fft.js alone, half-size complex': fftAlone('transform', FRAME / 2),
     Meyda: meyda(),
     ...(python && { librosa: librosa(python, save) }),
   };

@@ -30,8 +30,9 @@ async function readMetadata(reader: ByteReader): Promise<Metadata> {
   // The top bit of a block's header marks the last block.
   for (let header = opening.subarray(4); header[0] < 0x80;) {
     header = await reader.read(4);
-    if ((header[0] & 0x7f) === VORBIS_COMMENT)
+    if ((header[0] & 0x7f) === VORBIS_COMMENT) {
       vendor = ascii(await reader.fill(VENDOR_BYTES), 4, 6);
+    }
     if (!(await reader.skip(bigEndian(header, 1)))) throw damaged('it ends inside its metadata');
   }
   return { ...parseStreamInfo(opening), mayBePart: /^(Lavf|ffmpeg)/.test(vendor) };
