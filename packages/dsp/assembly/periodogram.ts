@@ -1,4 +1,4 @@
-// Power spectra of two frames at once, in float64, for src/features/periodogram.ts. Each lane of a vector
+// Power spectra of two frames at once, in float64, for src/features/spectrogram.ts. Each lane of a vector
 // belongs to one frame, so every step is the scalar algorithm and needs no shuffles.
 
 /** Bytes in a vector, and in a complex number, which is a vector of each part. */

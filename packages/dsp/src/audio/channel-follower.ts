@@ -46,6 +46,10 @@ class ActivityMeter {
  * Makes one channel of several by following whichever is active. Adding them up would cancel
  * opposite phases, colour a voice that reaches two microphones at different times, and bury a
  * quiet caller under the other line's hiss.
+ *
+ * @example
+ * const follower = new ChannelFollower(2, WORKING_RATE);
+ * const mono = joinSamples([follower.push([left, right]), follower.finish()]);
  */
 export class ChannelFollower implements Stage<Float32Array[], Float32Array> {
   private readonly blockLength: number;

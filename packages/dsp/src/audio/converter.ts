@@ -1,5 +1,5 @@
 import { ChannelFollower } from './channel-follower.js';
-import { Resampler } from './resampling/resampler.js';
+import { Resampler } from './resampler.js';
 import { secondsOf, type ChannelChunk, type TimedAudio } from './source.js';
 
 /** Blocks that lie closer than this follow each other: the rest is rounding. */

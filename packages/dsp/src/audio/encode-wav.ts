@@ -3,7 +3,12 @@ import { viewOf } from './bytes/fields.js';
 
 const HEADER_BYTES = 44;
 
-/** Mono samples at `WORKING_RATE` as a 16-bit WAV file. Values beyond ±1 are clipped. */
+/**
+ * Mono samples at `WORKING_RATE` as a 16-bit WAV file. Values beyond ±1 are clipped.
+ *
+ * @example
+ * await writeFile('clip.wav', encodeWav(await loadAudio(source, { start: 5, end: 9 })));
+ */
 export function encodeWav(samples: Float32Array): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(HEADER_BYTES + 2 * samples.length);
   const view = viewOf(bytes);

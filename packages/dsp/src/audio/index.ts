@@ -4,7 +4,7 @@ export { encodeWav } from './encode-wav.js';
 export { AudioError, type AudioErrorCode } from './errors.js';
 export { AUDIO_LIMITS } from './limits.js';
 export { decodeAudio, loadAudio, readAudio, readChannels } from './read.js';
-export { Resampler } from './resampling/resampler.js';
+export { Resampler } from './resampler.js';
 export { PCM_ENCODINGS } from './source.js';
 export type {
   AudioSource,

@@ -1,6 +1,21 @@
 import { join } from '../join.js';
 import { WORKING_RATE, type Stage } from '../stage.js';
-import type { WindowName } from './windows.js';
+
+const raisedCosine = (pedestal: number, turns: number): number =>
+  pedestal - (1 - pedestal) * Math.cos(2 * Math.PI * turns);
+
+/** Hann and Hamming are periodic, as in SciPy and librosa. Povey's is symmetric, as in Kaldi. */
+const WINDOWS = {
+  hann: (n: number, length: number) => raisedCosine(0.5, n / length),
+  hamming: (n: number, length: number) => raisedCosine(0.54, n / length),
+  povey: (n: number, length: number) => raisedCosine(0.5, n / (length - 1)) ** 0.85,
+};
+
+export type WindowName = keyof typeof WINDOWS;
+
+export function windowOf(name: WindowName, length: number): Float64Array {
+  return new Float64Array(length).map((_, n) => WINDOWS[name](n, length));
+}
 
 export interface FrameSettings {
   readonly frameMs: number;

@@ -1,14 +1,20 @@
 export { Cepstrum, type CepstrumSettings } from './cepstrum.js';
 export { Deltas } from './deltas.js';
 export { Fbank, fbank, KALDI_FBANK } from './fbank.js';
-export { hopSeconds, type FrameSettings } from './framer.js';
+export { hopSeconds, type FrameSettings, type WindowName } from './framer.js';
 export { melCenters, melFilters, MelSpectrogram, type MelScale, type MelSettings } from './mel.js';
-export { Mfcc, mfcc, SpeechMfcc, speechMfcc, type MfccSettings } from './mfcc.js';
+export {
+  HC_GMM_FEATURES,
+  MARKOV_FEATURES,
+  Mfcc,
+  mfcc,
+  SpeechMfcc,
+  speechMfcc,
+  type MfccSettings,
+} from './mfcc.js';
 export { Pipe } from './pipe.js';
-export { HC_GMM_FEATURES, MARKOV_FEATURES } from './presets.js';
 export { takeEighthRoots } from './roots.js';
 export { joinRows, joinSamples, runStage } from './rows.js';
 export { Spectrogram } from './spectrogram.js';
 export { SpeechDetector } from './speech-detector.js';
 export { joinFrames, SpeechFlagger, type FlaggedFrames } from './speech-flagger.js';
-export type { WindowName } from './windows.js';

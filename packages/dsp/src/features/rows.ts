@@ -30,7 +30,12 @@ export function joinSamples(chunks: readonly Float32Array[]): Float32Array {
   return join(Float32Array, chunks);
 }
 
-/** The batch form of a stage: all the rows that it makes of one whole input. */
+/**
+ * The batch form of a stage: all the rows that it makes of one whole input.
+ *
+ * @example
+ * const cepstra = runStage(new Mfcc(HC_GMM_FEATURES), samples);
+ */
 export function runStage<Input>(stage: Stage<Input, Matrix>, input: Input): Matrix {
   return joinRows([stage.push(input), stage.finish()]);
 }

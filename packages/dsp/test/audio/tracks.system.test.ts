@@ -1,8 +1,11 @@
 import { decodeAudio, loadAudio, readChannels } from '@whospoke/dsp';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { clipPath, encode, hideFfmpeg, PICTURE, RECIPES, reference, saved } from './ffmpeg.js';
 import { agreement, concat, outcome, piped, same } from './helpers.js';
+import { mutationsOf } from './mutate.js';
 
+const MUTATIONS = Number(process.env.WHOSPOKE_TEST_MUTATIONS ?? 12);
 const RATE = 16_000;
 const SPEECH_SECONDS = 5.51;
 const TWO = `-i ${clipPath('slt')} -map 0 -map 1`;
@@ -47,6 +50,22 @@ describe('several tracks', () => {
     }
     expect(match(await loadAudio(bytes, { channel: 3 }), expected[2])).toBeGreaterThan(25);
   });
+
+  it.each(['-c:a aac -movflags faststart -f mp4', '-c:a flac -f matroska', '-c:a mp2 -f mpegts'])(
+    'give only finite samples or a typed error when mutated (%s)',
+    async (recipe) => {
+      const bytes = encode(`${TWO} -t 2 -ar 16000 ${recipe}`);
+      hideFfmpeg();
+      const inputs = [mutationsOf(bytes), fc.boolean(), fc.boolean()];
+      const property = fc.asyncProperty(...inputs, async (mutant, allowDamaged, isPiped) => {
+        const options = { allowDamaged, onSkippedTrack() {} };
+        const reading = stretches(isPiped ? piped(mutant) : mutant, options);
+        if ((await outcome(reading)) !== 'read') return true;
+        return (await reading).every(({ channels }) => channels.every((one) => one.every(Number.isFinite)));
+      });
+      await fc.assert(property, { seed: 1, numRuns: MUTATIONS, endOnFailure: true });
+    },
+  );
 
   it.each(['matroska', 'mov'])(
     'keep their own starts, and are all heard in mono (%s)',

@@ -1,10 +1,10 @@
-import type * as AacLibrary from '@audio/decode-aac';
 import { joinChannels } from '../../join.js';
 import { viewOf } from '../bytes/fields.js';
 import { AudioError, CONVERT_COMMAND, damaged, unsupported } from '../errors.js';
 import { checkChannels } from '../limits.js';
-import type { Codec } from './codec.js';
-import { quietly } from './quietly.js';
+import { quietly, type Codec } from './codec.js';
+
+import type * as AacLibrary from '@audio/decode-aac';
 
 // The library is GPL. Naming it through a variable keeps every bundler from taking it in.
 const LIBRARY = '@audio/decode-aac';

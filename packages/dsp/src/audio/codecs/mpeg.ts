@@ -1,6 +1,5 @@
 import { join } from '../../join.js';
-import type { Codec } from './codec.js';
-import { quietly } from './quietly.js';
+import { quietly, type Codec } from './codec.js';
 
 /** MPEG audio of layer 1, 2 or 3. Each packet is one frame. */
 export function mpegCodec(channels: number): Codec {

@@ -1,7 +1,6 @@
 import type { OggVorbisDecoder } from '@wasm-audio-decoders/ogg-vorbis';
 import { checkChannels } from '../limits.js';
-import type { Codec } from './codec.js';
-import { quietly } from './quietly.js';
+import { quietly, type Codec } from './codec.js';
 
 type Page = Parameters<OggVorbisDecoder['decodeOggPages']>[0][number];
 

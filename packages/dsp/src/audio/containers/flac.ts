@@ -1,5 +1,4 @@
-import { crc } from '../bytes/crc.js';
-import { ascii, bigEndian } from '../bytes/fields.js';
+import { ascii, bigEndian, crc } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import { flacCodec } from '../codecs/flac/codec.js';
 import {

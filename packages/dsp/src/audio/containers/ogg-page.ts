@@ -1,5 +1,4 @@
-import { crc, crcTable } from '../bytes/crc.js';
-import { ascii, viewOf } from '../bytes/fields.js';
+import { ascii, crc, crcTable, viewOf } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import type { Reading } from './container.js';
 import { skipTags } from './tags.js';

@@ -1,10 +1,9 @@
 import { joinChannels } from '../../../join.js';
-import { crc } from '../../bytes/crc.js';
+import { crc } from '../../bytes/fields.js';
 import type { Codec } from '../codec.js';
 import { finiteSample } from '../pcm.js';
-import { BitReader } from './bit-reader.js';
 import { FRAME_CRC, parseFrameHeader, type StreamInfo } from './headers.js';
-import { readSubframe } from './subframe.js';
+import { BitReader, readSubframe } from './subframe.js';
 
 const LEFT_SIDE = 8;
 const SIDE_RIGHT = 9;

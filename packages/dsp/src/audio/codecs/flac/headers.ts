@@ -1,5 +1,4 @@
-import { crc, crcTable } from '../../bytes/crc.js';
-import { bigEndian } from '../../bytes/fields.js';
+import { bigEndian, crc, crcTable } from '../../bytes/fields.js';
 import { checkSampleRate } from '../../limits.js';
 
 export const MAX_HEADER_BYTES = 16;

@@ -1,4 +1,7 @@
-import { workspace, type Workspace } from '../../kernel.js';
+import { join } from '../join.js';
+import { workspace, type Workspace } from '../kernel.js';
+import { WORKING_RATE, type Stage } from '../stage.js';
+import { checkSampleRate } from './limits.js';
 
 // A Kaiser-windowed sinc with the parameters of ffmpeg's default resampler, so that a recording
 // gives the same features whether or not it was converted beforehand.
@@ -26,7 +29,7 @@ function besselI0(x: number): number {
 }
 
 /** A polyphase low-pass filter. It holds no state of a signal, so streams can share it. */
-export class PolyphaseFilter {
+class PolyphaseFilter {
   /** Output `n` lies at input `n * down / up`. */
   readonly up: number;
   readonly down: number;
@@ -84,4 +87,56 @@ function windowedSinc(halfWidth: number, bandwidth: number, fraction: number): F
   });
   const gain = taps.reduce((sum, tap) => sum + tap);
   return taps.map((tap) => tap / gain);
+}
+
+const MAX_CACHED_FILTERS = 8;
+/** Designing a filter takes longer than running it over a short clip. */
+const filters = new Map<string, PolyphaseFilter>();
+
+function filterFor(fromRate: number, toRate: number): PolyphaseFilter {
+  const key = `${fromRate}/${toRate}`;
+  const filter = filters.get(key) ?? new PolyphaseFilter(fromRate, toRate);
+  if (filters.size >= MAX_CACHED_FILTERS) filters.clear();
+  filters.set(key, filter);
+  return filter;
+}
+
+/**
+ * Changes the sample rate of one channel, without shifting it in time. From `n` samples come
+ * `ceil(n * toRate / fromRate)`. At equal rates the samples pass unchanged.
+ *
+ * @example
+ * const resampler = new Resampler(48_000);
+ * const samples = joinSamples([resampler.push(microphone), resampler.finish()]);
+ */
+export class Resampler implements Stage<Float32Array, Float32Array> {
+  private readonly filter: PolyphaseFilter | undefined;
+  /** The inputs that later outputs still need. Silence stands before the first. */
+  private history: Float32Array;
+  /** Where the next output starts to read `history`, in `1 / filter.up` of a sample. */
+  private position = 0;
+
+  constructor(fromRate: number, toRate: number = WORKING_RATE) {
+    checkSampleRate(fromRate);
+    checkSampleRate(toRate);
+    if (fromRate !== toRate) this.filter = filterFor(fromRate, toRate);
+    this.history = new Float32Array(this.filter?.lead ?? 0);
+  }
+
+  push(samples: Float32Array): Float32Array {
+    if (!this.filter) return samples.slice();
+    const { up, down, taps } = this.filter;
+    const input = join(Float32Array, [this.history, samples]);
+    const count = Math.ceil(((input.length - taps + 1) * up - this.position) / down);
+    const output = new Float32Array(Math.max(0, count));
+    this.filter.apply(input, this.position, output);
+    const next = this.position + output.length * down;
+    this.history = input.slice(Math.floor(next / up));
+    this.position = next % up;
+    return output;
+  }
+
+  finish(): Float32Array {
+    return this.push(new Float32Array(this.filter ? this.filter.taps - 1 - this.filter.lead : 0));
+  }
 }
