@@ -20,7 +20,7 @@ const pipelineFolders = [
   ['methods', 'store', 'text'],
   ['identification', 'charts'],
   ['enrollment', 'tracking', 'formats'],
-  ['recognizer'],
+  ['recognizer', 'transcripts'],
   ['corpus'],
   ['protocol'],
   ['node'],

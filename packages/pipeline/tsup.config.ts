@@ -19,6 +19,7 @@ export default defineConfig({
   entry: {
     index: 'src/index.ts',
     formats: 'src/formats/index.ts',
+    transcripts: 'src/transcripts/index.ts',
     charts: 'src/charts/index.ts',
     training: 'src/training.ts',
     evaluate: 'src/evaluate/index.ts',

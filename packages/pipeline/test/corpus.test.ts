@@ -46,6 +46,19 @@ describe('finding audio', () => {
     ]);
   });
 
+  it('tells a transport stream from TypeScript', async () => {
+    const stream = Buffer.alloc(1880).map((_, i) => (i % 188 === 0 ? 0x47 : 0));
+    const root = tree({
+      'a.ts': stream,
+      'b.MTS': stream,
+      'c.ts': 'Go();',
+      'd.mts': '',
+      'e.gsm': '',
+    });
+    const found = await findAudioFiles([root]);
+    expect(found.map((file) => relative(root, file))).toEqual(['a.ts', 'b.MTS', 'e.gsm']);
+  });
+
   it('keeps named files in their order, whatever they are called', async () => {
     const named = ['z.bin', '.hidden.wav', 'missing.wav', 'z.bin'];
     expect(await findAudioFiles(named)).toEqual(named);

@@ -1,6 +1,6 @@
-import { WhospokeError } from '@whospoke/pipeline';
+import { describeError, WhospokeError, type ErrorInfo } from '@whospoke/pipeline';
 import { findAudioFiles } from '@whospoke/pipeline/corpus';
-import { formatTimeline, terminalText, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { terminalText } from '@whospoke/pipeline/formats';
 import type { Job, Outcome } from '@whospoke/pipeline/node';
 import { runJobs, type RecognizerFlags } from '../batch.js';
 import type { BatchFlags, ReadFlags } from '../options.js';
@@ -10,16 +10,19 @@ import {
   checkDistinctNames,
   chosenFormat,
   filesIn,
+  outputText,
   recordingName,
   type OutputFlags,
+  type OutputFormat,
 } from './output.js';
+import { transcriptsOf } from './transcripts.js';
 
 export interface TimelineFlags extends RecognizerFlags, ReadFlags, BatchFlags, OutputFlags {}
 
 type TimelineJob = Extract<Job, { kind: 'track' | 'diarize' }> & { readonly audio: string };
 
 /** The formats in which several recordings can follow each other. */
-const JOINABLE: readonly TimelineFormat[] = ['text', 'json', 'rttm'];
+const JOINABLE: readonly OutputFormat[] = ['text', 'json', 'rttm'];
 
 /** Makes a timeline of each recording, and writes them where the flags say. */
 export async function writeTimelines(
@@ -29,7 +32,7 @@ export async function writeTimelines(
   jobOf: (file: string) => TimelineJob,
 ): Promise<void> {
   const { output, outputDir } = flags;
-  const format = chosenFormat(flags) ?? 'text';
+  const format = (await chosenFormat(flags)) ?? 'text';
   const files = await findAudioFiles(paths, { onWarning: warn });
   // A folder counts as several even when it holds one, so that a script sees one shape.
   const joined = outputDir === undefined && (paths.length > 1 || files[0] !== paths[0]);
@@ -40,27 +43,39 @@ export async function writeTimelines(
     );
   }
   if (outputDir !== undefined || format === 'rttm') checkDistinctNames(files);
+  const transcripts = await transcriptsOf(files, paths, flags);
   const ownFiles = outputDir === undefined ? undefined : filesIn(outputDir, files, format);
   const outputs = output === undefined ? [...(ownFiles?.values() ?? [])] : [output];
-  await checkOutputs(outputs, [...files, flags.background], flags.db);
-
+  const inputs = [...files, ...[...transcripts.values()].map(({ path }) => path), flags.background];
+  await checkOutputs(outputs, inputs, flags.db);
   const saved = ownFiles !== undefined || startsFile(output);
 
-  function textOf(file: string, outcome: Outcome<TimelineJob>): string | undefined {
-    if (joined && format === 'json') {
-      return jsonLine({ file, ...(outcome.ok ? outcome.value : { error: outcome.error }) });
-    }
-    if (!outcome.ok) return undefined;
-    const { waveform, ...timeline } = outcome.value;
-    const text = formatTimeline(timeline, format, { name: recordingName(file), waveform, saved });
-    return joined && format === 'text' ? `${terminalText(file)}\n${text}\n` : text;
+  function failureText(file: string, error: ErrorInfo): string | undefined {
+    reportFailure(error, file);
+    return joined && format === 'json' ? jsonLine({ file, error }) : undefined;
   }
 
-  const jobs = files.map((file) => ({ ...jobOf(file), waveform: format === 'html' }));
+  async function textOf(file: string, outcome: Outcome<TimelineJob>): Promise<string | undefined> {
+    if (!outcome.ok) return failureText(file, outcome.error);
+    const { waveform, ...timeline } = outcome.value;
+    const options = { ...flags, name: recordingName(file), waveform, saved };
+    try {
+      const transcript = await transcripts.get(file)?.read();
+      const result = joined && format === 'json' ? { file, ...timeline } : timeline;
+      const text = await outputText(result, transcript, format, options);
+      return joined && format === 'text' ? `${terminalText(file)}\n${text}\n` : text;
+    } catch (error) {
+      return failureText(file, describeError(error));
+    }
+  }
+
+  const jobs = files
+    .filter((file) => flags.transcript === undefined || transcripts.has(file))
+    .map((file) => ({ ...jobOf(file), waveform: format === 'html' }));
+  if (jobs.length === 0) return;
   const collected: string[] = [];
   for await (const [{ audio: file }, outcome] of runJobs(label, jobs, flags)) {
-    if (!outcome.ok) reportFailure(outcome.error, file);
-    const text = textOf(file, outcome);
+    const text = await textOf(file, outcome);
     if (text === undefined) continue;
     if (ownFiles) await writeDerivedFile(ownFiles.get(file)!, text, flags.force).catch(reportError);
     else if (output !== undefined) collected.push(text);

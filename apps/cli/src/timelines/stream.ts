@@ -9,7 +9,6 @@ import {
   type TrackOptions,
 } from '@whospoke/pipeline';
 import { Waveform } from '@whospoke/pipeline/charts';
-import { formatTimeline, type TimelineFormat } from '@whospoke/pipeline/formats';
 import { openRecognizer } from '@whospoke/pipeline/node';
 import { recognizerConfig } from '../batch.js';
 import { readOptions } from '../options.js';
@@ -17,7 +16,8 @@ import { checkOutputs, startsFile, writeOutput } from '../output-file.js';
 import { STOP_SIGNALS, jsonLine, print, reportError } from '../terminal.js';
 import type { TimelineFlags } from './files.js';
 import { LiveDisplay, LiveText } from './live-display.js';
-import { chosenFormat } from './output.js';
+import { chosenFormat, outputText, type OutputFormat } from './output.js';
+import { transcriptsOf } from './transcripts.js';
 
 export interface StreamFlags extends TimelineFlags {
   readonly rate?: number;
@@ -63,7 +63,7 @@ async function* listen(flags: StreamFlags): AsyncGenerator<Float32Array> {
 }
 
 /** How events are shown as they happen. Undefined when standard output waits for a whole file. */
-function liveRender(format: TimelineFormat, toFile: boolean): Render | undefined {
+function liveRender(format: OutputFormat, toFile: boolean): Render | undefined {
   if (process.stdout.isTTY && (format === 'text' || toFile)) {
     const display = new LiveDisplay();
     return (events, seconds) => display.render(events, seconds);
@@ -84,9 +84,15 @@ export async function trackStream(
   }
   const { output } = flags;
   const toFile = output !== undefined;
-  await checkOutputs(toFile ? [output] : [], ['/dev/stdin', flags.background], flags.db);
-  const format = chosenFormat(flags) ?? (toFile || process.stdout.isTTY ? 'text' : 'events');
-  const render = liveRender(format, toFile);
+  const transcript = (await transcriptsOf(['-'], [], flags)).get('-');
+  await checkOutputs(
+    toFile ? [output] : [],
+    ['/dev/stdin', transcript?.path, flags.background],
+    flags.db,
+  );
+  const format =
+    (await chosenFormat(flags)) ?? (toFile || process.stdout.isTTY ? 'text' : 'events');
+  const render = transcript && !toFile ? undefined : liveRender(format, toFile);
 
   const recognizer = await openRecognizer(await recognizerConfig(flags));
   const tracker = await recognizer
@@ -105,7 +111,20 @@ export async function trackStream(
   const events = tracker.finish();
   if (render) await print(render(events, seconds));
   if (render && !toFile) return;
-  const { duration, turns, speakers } = events.find((event) => event.type === 'summary')!;
-  const details = { name: 'stdin', waveform: waveform?.envelope(), saved: startsFile(output) };
-  await writeOutput(output, formatTimeline({ duration, turns, speakers }, format, details));
+  const { duration, turns, speakers, method } = events.find((event) => event.type === 'summary')!;
+  const details = {
+    ...flags,
+    name: 'stdin',
+    waveform: waveform?.envelope(),
+    saved: startsFile(output),
+  };
+  await writeOutput(
+    output,
+    await outputText(
+      { duration, turns, speakers, method },
+      await transcript?.read(),
+      format,
+      details,
+    ),
+  );
 }

@@ -4,6 +4,7 @@ export type ErrorCode =
   | AudioErrorCode
   | 'invalid-name'
   | 'invalid-list'
+  | 'invalid-transcript'
   | 'invalid-export'
   | 'invalid-background'
   | 'invalid-model'

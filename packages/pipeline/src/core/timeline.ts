@@ -164,3 +164,9 @@ export function timelineOf(
     ...(method && { method }),
   };
 }
+
+/** The timeline itself, unless it was edited by hand and has plain turns. */
+export function withVoices(timeline: Timeline): Timeline {
+  const { turns, duration, method } = timeline;
+  return turns.every(({ voice }) => voice) ? timeline : timelineOf(turns, duration, method);
+}

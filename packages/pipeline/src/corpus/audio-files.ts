@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
-import { open, readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
 import { AUDIO_EXTENSIONS } from '@whospoke/dsp';
+import { isAudioFile } from '@whospoke/dsp/node';
 import { WhospokeError } from '../core/errors.js';
 import { checkLimit } from './limits.js';
 
@@ -20,17 +21,6 @@ export const isAudioName = (name: string): boolean =>
 /** Undefined for a path that leads nowhere. Whoever opens that path reports why. */
 export const statOf = (path: string): Promise<Stats | undefined> =>
   stat(path).catch(() => undefined);
-
-/** TypeScript shares these extensions with MPEG transport streams. */
-const MAYBE_SOURCE_CODE = /\.m?ts$/i;
-
-/** A transport stream's packets are not text: the first few already hold zero bytes. */
-async function isSourceCode(path: string): Promise<boolean> {
-  const file = await open(path).catch(() => undefined);
-  if (!file) return false;
-  const { buffer, bytesRead } = await file.read().finally(() => file.close());
-  return !buffer.subarray(0, bytesRead).includes(0);
-}
 
 const isWithin = (path: string, folder: string): boolean =>
   join(path, sep).startsWith(join(folder, sep));
@@ -57,7 +47,7 @@ export async function searchFolder(root: string, { onWarning }: SearchOptions): 
       if (item.isDirectory()) await search(path, join(realFolder, item.name));
       else if (target?.isDirectory()) links.push(path);
       else if (isAudioName(path) && (target?.isFile() ?? true)) {
-        if (MAYBE_SOURCE_CODE.test(path) && (await isSourceCode(join(root, path)))) continue;
+        if (target && !(await isAudioFile(join(root, path)))) continue;
         checkLimit('entries', files.push(path), root);
       } else if (!target) onWarning?.(`Skipped ${join(root, path)}, a link that leads nowhere.`);
     }

@@ -6,3 +6,4 @@ export { findRecordings, readRttm } from './rttm.js';
 export { parseSeconds } from './seconds.js';
 export { readText, type ListOptions, type TextOptions } from './text.js';
 export { readTrials, type Trial } from './trials.js';
+export { findTranscripts, readTranscript, type TranscriptSearch } from './transcript-files.js';

@@ -4,7 +4,7 @@ import {
   labeledTurns,
   labelOf,
   rounded,
-  timelineOf,
+  withVoices,
   type LabeledTurn,
   type Timeline,
   type TrackEvent,
@@ -107,8 +107,5 @@ export function formatTimeline(
   options: FormatOptions,
 ): string {
   checkChoice('The format', format, TIMELINE_FORMATS);
-  // A timeline that was edited by hand may have plain turns.
-  const hasVoices = timeline.turns.every(({ voice }) => voice !== undefined);
-  const whole = hasVoices ? timeline : timelineOf(timeline.turns, timeline.duration);
-  return fileText(FORMATS[format](whole, options));
+  return fileText(FORMATS[format](withVoices(timeline), options));
 }

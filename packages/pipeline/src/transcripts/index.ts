@@ -1,0 +1,16 @@
+export {
+  TRANSCRIPT_FILES,
+  TRANSCRIPT_FORMATS,
+  formatTranscript,
+  type TranscriptFormat,
+} from './format.js';
+export { labelTranscript, type LabelOptions } from './label.js';
+export { parseTranscript } from './parse.js';
+export {
+  MAX_TRANSCRIPT_CHARACTERS,
+  type LabeledSegment,
+  type LabeledTranscript,
+  type Segment,
+  type Transcript,
+  type Word,
+} from './transcript.js';
