@@ -18,22 +18,24 @@ export interface RecognizerFlags extends MethodFlags {
   readonly minConfidence?: number;
 }
 
+/** Where the networks are, and how to tell the user of a download or a fall-back. */
+export function networkConfig({
+  models,
+  provider,
+  embedder,
+}: Omit<MethodFlags, 'method'>): RecognizerConfig {
+  return { models, provider, embedders: embedder, onDownload: downloadProgress(), onWarning: warn };
+}
+
 /** Settles the method, with any download. `timelines` is false for a command that only scores clips. */
 export async function recognizerConfig(
   flags: RecognizerFlags,
   timelines: boolean = true,
 ): Promise<RecognizerConfig> {
-  const { db, method, minConfidence, models, provider } = flags;
-  const config = {
-    db,
-    method,
-    minConfidence,
-    models,
-    provider,
-    settings: await methodSettings(flags),
-  };
-  const reports = { onDownload: downloadProgress(), onWarning: warn };
-  return { ...(await pinConfig({ ...config, ...reports }, { timelines })), onRebuild };
+  const { db, method, minConfidence } = flags;
+  const settings = await methodSettings(flags);
+  const config = { ...networkConfig(flags), db, method, minConfidence, settings };
+  return { ...(await pinConfig(config, { timelines })), onRebuild };
 }
 
 /** A rebuild is announced only once it has taken this long. */

@@ -3,12 +3,11 @@ import {
   DEFAULT_MIN_CONFIDENCE,
   METHOD_INFO,
   METHOD_NAMES,
-  type MethodName,
   type MethodSettings,
   type SettingInfo,
 } from '@whospoke/pipeline';
 import type { MethodConfig } from '@whospoke/pipeline/node';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { inputFile, nameList, nonEmpty, positiveInteger, probability } from './values.js';
 
 export const DEFAULT_DB = process.env.WHOSPOKE_DB || 'whospoke.db';
@@ -41,15 +40,16 @@ export function textEncodingOption(): Option {
 }
 
 export interface MethodFlags extends Omit<MethodSettings, 'background'> {
-  readonly method?: MethodName;
+  readonly method?: string;
+  readonly embedder?: MethodConfig['embedders'];
   readonly background?: string;
   readonly models?: string;
   readonly provider?: MethodConfig['provider'];
 }
 
 export function methodOption(): Option {
-  const help = 'how voices are modelled (default: neural, or ubm without its network)';
-  return new Option('--method <name>', help).choices(METHOD_NAMES);
+  const help = `${METHOD_NAMES.join(', ')} or an --embedder's name (default: neural, or ubm without its network)`;
+  return new Option('--method <name>', help).argParser(nonEmpty);
 }
 
 /** By each setting's name, the methods that read it, and what it is to them. */
@@ -79,7 +79,18 @@ export function addNetworkOptions(command: Command): Command {
   const provider = new Option('--provider <name>', 'where the networks run (default: cpu)');
   return command
     .option('--models <dir>', models, nonEmpty)
-    .addOption(provider.choices(['cpu', 'cuda', 'coreml', 'directml']));
+    .addOption(provider.choices(['cpu', 'cuda', 'coreml', 'directml']))
+    .option(
+      '--embedder <name=module>',
+      'an embedder of your own, and its name as a method',
+      embedder,
+    );
+}
+
+function embedder(text: string, earlier: MethodConfig['embedders']): MethodConfig['embedders'] {
+  const [, name, path] = /^([^=,]+)=(.+)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write a name, "=" and the path of a module.');
+  return { ...earlier, [name]: inputFile(path) };
 }
 
 export function addMethodSettings(command: Command): Command {

@@ -38,6 +38,20 @@ describe('evaluate on a corpus', () => {
     expect(existsSync(scratch('whospoke.db'))).toBe(false);
   });
 
+  it('takes all to mean the methods that can run', () => {
+    const args = ['--method', 'all', '--clips', '1', '--enroll-seconds', '5', '--components', '2'];
+    const { methods } = evaluate(demo('voices'), ...args, '--codebook-size', '8');
+    expect(methods.map(({ method }) => method)).toEqual(['ubm', 'gmm', 'hc-gmm', 'markov']);
+  });
+
+  it('measures an embedder of your own, on threads too', () => {
+    const module = demo('../../packages/pipeline/test/node/lpc-embedder.mjs');
+    const args = ['--embedder', `lpc=${module}`, '--method', 'lpc', '--clips', '2', '--jobs', '2'];
+    expect(evaluate(demo('voices'), ...args).methods).toMatchObject([
+      { method: 'lpc', identification: { clips: 6, correct: 6 } },
+    ]);
+  });
+
   it('never tests on a recording that it enrolled', () => {
     // Each person's second chapter is really the other's voice, so only a leak could score.
     for (const [name, other] of [
@@ -130,7 +144,8 @@ describe('evaluate on a corpus', () => {
 
   it.each([
     [['--collar', '0'], '--collar is for a reference RTTM, not a corpus'],
-    [['--method', 'gmm,svm'], 'Choose from'],
+    [['--method', 'gmm,svm'], 'not svm'],
+    [['--method', 'gmm,neural'], 'neural method cannot run'],
     [['--max-speakers', '1'], 'at least 2'],
     [['--clip-seconds', '0'], 'from 0.1 to 600'],
     [['--clips', '9999999'], 'million comparisons'],

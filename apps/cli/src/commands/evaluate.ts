@@ -1,5 +1,4 @@
-import { METHOD_NAMES, DEFAULT_METHOD, type MethodName } from '@whospoke/pipeline';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { REPORT_FORMATS, type EvaluateFlags } from '../evaluate/flags.js';
 import {
   addFormatOptions,
@@ -11,15 +10,6 @@ import {
   textEncodingOption,
 } from '../options.js';
 import { nameList, nonEmpty, positiveInteger, seconds } from '../values.js';
-
-function methodList(text: string, earlier: readonly MethodName[] = []): MethodName[] {
-  const methods = nameList(text, earlier).flatMap((name) => {
-    const known = METHOD_NAMES.filter((method) => name === method || name === 'all');
-    if (known.length > 0) return known;
-    throw new InvalidArgumentError(`Choose from ${METHOD_NAMES.join(', ')} and all.`);
-  });
-  return [...new Set(methods)];
-}
 
 export function addEvaluateCommand(program: Command): void {
   const command = program
@@ -76,8 +66,8 @@ export function addEvaluateCommand(program: Command): void {
     .optionsGroup('Method:')
     .option(
       '--method <names>',
-      `methods to compare, parted by commas, or all (default: ${DEFAULT_METHOD})`,
-      methodList,
+      'methods to compare, parted by commas, or all (default: as for identify)',
+      nameList,
     )
     .addOption(minConfidenceOption());
 

@@ -1,21 +1,29 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { dbOption, examples, jobsOption, methodSettings } from '../options.js';
+import { networkConfig } from '../batch.js';
+import {
+  addNetworkOptions,
+  dbOption,
+  examples,
+  jobsOption,
+  methodSettings,
+  type MethodFlags,
+} from '../options.js';
 import { tell, warn } from '../terminal.js';
 import { inputFile } from '../values.js';
 
-interface WorkerFlags {
+interface WorkerFlags extends MethodFlags {
   readonly db: string;
   readonly jobs?: number;
-  readonly background?: string;
 }
 
-async function work({ db, jobs, background }: WorkerFlags): Promise<void> {
+async function work(flags: WorkerFlags): Promise<void> {
   const { startWorker } = await import('@whospoke/pipeline/queue');
   const worker = await startWorker({
-    db,
-    threads: jobs,
-    background: (await methodSettings({ background })).background,
+    ...networkConfig(flags),
+    db: flags.db,
+    threads: flags.jobs,
+    background: (await methodSettings(flags)).background,
     onJob: ({ kind, error }) => tell(error ? `${kind} failed: ${error.message}` : `${kind} done`),
     onError: ({ message }) => warn(message),
   });
@@ -27,8 +35,7 @@ async function work({ db, jobs, background }: WorkerFlags): Promise<void> {
 }
 
 export function addWorkerCommand(program: Command): void {
-  program
-    .command('worker')
+  addNetworkOptions(program.command('worker'))
     .summary('do the work that --queue submits')
     .description(
       'Do the work that --queue submits to a postgres:// store. Run one on each machine. ' +

@@ -1,11 +1,10 @@
-import type { MethodName } from '@whospoke/pipeline';
 import type { Regions } from '@whospoke/pipeline/evaluate';
 import type { MethodFlags, ReadFlags } from '../options.js';
 
 export const REPORT_FORMATS = ['text', 'json', 'html'] as const;
 
 export interface EvaluateFlags extends Omit<MethodFlags, 'method'>, ReadFlags {
-  readonly method?: readonly MethodName[];
+  readonly method?: readonly string[];
   readonly minConfidence?: number;
   readonly enrollSeconds?: number;
   readonly clipSeconds?: number;

@@ -13,6 +13,7 @@ import {
   type RecognitionOptions,
 } from '@whospoke/pipeline/evaluate';
 import { parseUem } from '@whospoke/pipeline/formats';
+import { networkConfig } from '../batch.js';
 import { methodSettings, readOptions } from '../options.js';
 import { checkOutputs, writeOutput } from '../output-file.js';
 import { chosenFormat, formatByName } from '../output-format.js';
@@ -48,7 +49,7 @@ const TRIALS: Mode = {
   name: 'a trial list',
   flags: [...RECOGNITION_FLAGS, 'scores'],
   async run([input], { trials, scores, method = [] }, options) {
-    if (scores && method.length > 1) {
+    if (scores && (method.length > 1 || method[0] === 'all')) {
       throw new WhospokeError('invalid-argument', '--scores holds one method. Name only one.');
     }
     const { evaluation, scored } = await evaluateTrials(
@@ -168,7 +169,8 @@ export async function evaluate(inputs: readonly string[], flags: EvaluateFlags):
   const evaluation = await mode
     .run(inputs, flags, {
       ...readOptions(flags),
-      methods: flags.method,
+      ...networkConfig(flags),
+      methods: flags.method?.includes('all') ? 'all' : flags.method,
       settings,
       minConfidence,
       enrollSeconds,

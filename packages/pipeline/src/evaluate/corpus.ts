@@ -3,7 +3,6 @@ import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import type { HcGmmModel } from '../methods/hc-gmm/index.js';
-import type { MethodName } from '../methods/index.js';
 import type { SpeakerSessions } from '../protocol/scoring.js';
 import type { ClipSource, Failure } from '../protocol/sessions.js';
 import { asClaims, measureOpenSet, measureVerification } from './decisions.js';
@@ -29,7 +28,7 @@ export interface CorpusOptions extends RecognitionOptions {
 }
 
 export interface CorpusFigures {
-  readonly method: MethodName;
+  readonly method: string;
   readonly identification: IdentificationFigures;
   readonly bySource: readonly (Accuracy & { readonly source: ClipSource })[];
   readonly openSet: Thresholds;

@@ -3,7 +3,6 @@ import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import type { Span, Turn } from '../core/timeline.js';
 import { findRecordings } from '../corpus/rttm.js';
-import type { MethodName } from '../methods/index.js';
 import { quoted } from '../text/lines.js';
 import { runBatch } from '../node/batch.js';
 import type { Failure } from '../protocol/sessions.js';
@@ -50,7 +49,7 @@ export interface DiarizationEvaluation extends DiarizationFigures, Provenance {
   readonly collar: number;
   readonly regions: Regions;
   /** None for turns that were given. */
-  readonly methods: readonly (DiarizationFigures & { readonly method: MethodName })[];
+  readonly methods: readonly (DiarizationFigures & { readonly method: string })[];
   readonly failures: readonly Failure[];
 }
 
@@ -132,7 +131,7 @@ export async function evaluateDiarization(
     return { kind: 'diarize', audio, options: { channel, allowDamaged, count } } as const;
   });
 
-  const { configs, provenance } = await configureMethods(options);
+  const { configs, provenance } = await configureMethods(options, true);
   const systems = configs.map(() => new Map<string, readonly Turn[]>());
   const failed = new Map<string, Failure>();
   for (const [m, config] of configs.entries()) {

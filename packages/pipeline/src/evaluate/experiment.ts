@@ -2,10 +2,8 @@ import { Readable } from 'node:stream';
 import { toBytes } from '../core/cbor.js';
 import { checkRange } from '../core/checks.js';
 import { checkDecisionSettings, DEFAULT_MIN_CONFIDENCE } from '../identification/decision.js';
-import type { MethodName } from '../methods/index.js';
 import { runBatch } from '../node/batch.js';
 import { resultOf, type Job, type JobResult } from '../node/jobs.js';
-import { openRecognizer } from '../node/open.js';
 import type {
   EnrolledSpeaker,
   EnrollmentSet,
@@ -14,7 +12,7 @@ import type {
 } from '../protocol/scoring.js';
 import type { Failure, Protocol } from '../protocol/sessions.js';
 import { LIMITS } from '../store/limits.js';
-import { configureMethods, EVALUATION_LIMITS } from './evaluation.js';
+import { backEndOf, configureMethods, EVALUATION_LIMITS } from './evaluation.js';
 import type { MethodConfig, Provenance, RecognitionOptions } from './evaluation.js';
 
 type EvaluationJob = Extract<Job, { protocol: Protocol }>;
@@ -23,7 +21,7 @@ type Found<J extends EvaluationJob> =
 
 /** Enrols some speakers with each method, tests against them, and gathers what was left out. */
 export class Experiment {
-  readonly methods: readonly MethodName[];
+  readonly methods: readonly string[];
   readonly minConfidence: number;
   /** Per method, once the speakers are enrolled. */
   readonly enrollmentSets: EnrollmentSet[] = [];
@@ -45,7 +43,7 @@ export class Experiment {
     checkRange('The seconds per clip', lengths.clipSeconds, 0.1, EVALUATION_LIMITS.clipSeconds);
     checkDecisionSettings(options);
     const { channel, allowDamaged } = options;
-    const { configs, provenance } = await configureMethods(options);
+    const { configs, provenance } = await configureMethods(options, false);
     return new Experiment(options, { ...lengths, channel, allowDamaged }, configs, provenance);
   }
 
@@ -105,8 +103,7 @@ export class Experiment {
 
 /** Where models depend on everyone's speech, the jobs could only gather its statistics. */
 async function completed(models: unknown[], config: MethodConfig): Promise<EnrollmentSet> {
-  const recognizer = await openRecognizer(config);
-  const { backEnd } = await recognizer.method().finally(() => recognizer.close());
+  const backEnd = await backEndOf(config);
   if (!backEnd.isJoint || models.length === 0) return { models, shared: undefined };
   const shared = await backEnd.trainShared(Readable.from(models));
   return { models: models.map((own) => backEnd.enroll(own as unknown[], shared)), shared };

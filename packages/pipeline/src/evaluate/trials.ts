@@ -1,7 +1,6 @@
 import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import type { Trial } from '../corpus/trials.js';
-import type { MethodName } from '../methods/index.js';
 import type { Failure } from '../protocol/sessions.js';
 import { LIMITS } from '../store/limits.js';
 import { measureVerification, scoreOf, type Verification } from './decisions.js';
@@ -15,7 +14,7 @@ export interface TrialEvaluation extends Provenance {
   readonly kind: 'trials';
   /** How many were scored: all but those with a file or a speaker among the failures. */
   readonly trials: number;
-  readonly methods: readonly { readonly method: MethodName; readonly verification: Verification }[];
+  readonly methods: readonly { readonly method: string; readonly verification: Verification }[];
   readonly failures: readonly Failure[];
 }
 

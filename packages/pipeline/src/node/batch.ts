@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { errorFrom, type ErrorCode } from '../core/errors.js';
 import { outcomeOf, type Job, type JobControl, type JobResult, type Outcome } from './jobs.js';
 import type { RecognizerConfig } from './open.js';
-import { kindOf, LocalRunner, type Runner } from './runner.js';
+import { kindOf, LocalRunner, pinFor, type Runner } from './runner.js';
 import { threadCount, WorkerPool } from './worker-pool.js';
 
 /** Before this, the pace is that of cold code, and says little. It is then timed for as long. */
@@ -57,7 +57,9 @@ export async function* runBatch<J extends Job>(
   // Voices in memory are this thread's alone.
   const readsOwnVoices = config.db === undefined && new Set(jobs.map(commits)).size > 1;
   const maxThreads = readsOwnVoices ? 1 : Math.max(1, Math.min(cores, jobs.length));
-  const local = new LocalRunner(config);
+  // Cores that no job can have go to the networks, as with one long file.
+  const { networkThreads = Math.floor(cores / maxThreads) } = config;
+  const local = new LocalRunner(await pinFor(jobs, { ...config, networkThreads }));
   const runner = new GrowingRunner(local, maxThreads);
   const workAhead = paceMeter(jobs.length);
   try {

@@ -3,6 +3,7 @@ import { Waveform, type Envelope } from '../charts/waveform.js';
 import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { Timeline } from '../core/timeline.js';
 import type { MethodSettings } from '../methods/index.js';
+import type { NetworkKind } from '../networks/session.js';
 import type * as Scoring from '../protocol/scoring.js';
 import type { Clip, ListenOptions, TimelineOptions } from '../recognizer/options.js';
 import type { MethodConfig } from './config.js';
@@ -19,13 +20,20 @@ export interface MethodChoice {
   readonly method?: MethodConfig['method'];
   /** Laid over the settings of the pool or batch. */
   readonly settings?: Omit<MethodSettings, 'background'>;
+  /** @internal What a job from another machine must be run with. */
+  readonly pinned?: { readonly methodKey: string; readonly networks: NetworkIds };
 }
+
+/** The SHA-256 of each network in use. */
+export type NetworkIds = { readonly [Kind in NetworkKind]?: string };
 
 /**
  * What a kind of job does. Its input and the value of `run` are plain data, since they cross
  * threads and machines. Audio goes in `audio` or `clips`, where the queue looks for paths.
  */
 export interface Kind<Input = never> {
+  /** It makes no timeline, so the segmentation network need not be fetched. */
+  readonly clipsOnly?: true;
   /** Loads the candidates' models. One thread does this first, so that stale ones are rebuilt once. */
   warmUp?(recognizer: FileRecognizer, job: Input): Promise<unknown>;
   /** The heavy part, which runs anywhere and in any order. */
@@ -66,11 +74,13 @@ export const KINDS = {
       recognizer.enroll(job.speaker, job.clips, { ...job.options, ...control }),
   },
   identify: {
+    clipsOnly: true,
     warmUp: loadCandidates,
     run: (recognizer, job: ClipInput<OptionsOf<'identify'>>, control) =>
       recognizer.identify(job.audio, { ...job.options, ...control }),
   },
   verify: {
+    clipsOnly: true,
     warmUp: loadAnyCandidates,
     run: (recognizer, job: ClipInput<OptionsOf<'verify'>> & { speaker: string }, control) =>
       recognizer.verify(job.speaker, job.audio, { ...job.options, ...control }),

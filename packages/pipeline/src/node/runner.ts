@@ -1,8 +1,12 @@
 import { checkChoice } from '../core/checks.js';
+import { WhospokeError } from '../core/errors.js';
+import { checkSettings } from '../methods/index.js';
 import { MemoryStore } from '../store/memory-store.js';
 import type { Store } from '../store/store.js';
+import { pinConfig, type Pinned } from './config.js';
 import { KINDS } from './jobs.js';
-import type { Job, JobControl, JobResult, Kind, MethodChoice } from './jobs.js';
+import type { Job, JobControl, JobResult, Kind, MethodChoice, NetworkIds } from './jobs.js';
+import type { ResolvedModels } from './models/resolve.js';
 import { openStore, recognizerOn, type FileRecognizer, type RecognizerConfig } from './open.js';
 
 /** Somewhere for jobs to run: the calling thread, a `WorkerPool` or a `JobQueue`. */
@@ -16,15 +20,33 @@ export function kindOf({ kind }: Job): Kind<Job> {
   return KINDS[kind] as Kind<Job>;
 }
 
-export const methodKey = ({ method, settings }: MethodChoice): string =>
-  JSON.stringify([method, settings]);
+export const choiceKey = ({ method, settings, pinned }: MethodChoice): string =>
+  JSON.stringify([method, settings, pinned]);
+
+export const networkIds = ({ segmentation, embedding }: ResolvedModels): NetworkIds => ({
+  ...(segmentation && { segmentation: segmentation.id }),
+  ...(embedding && { embedding: embedding.id }),
+});
+
+/** Settles the method once, and fetches only the networks that these jobs use. */
+export async function pinFor<Config extends RecognizerConfig>(
+  jobs: readonly Job[],
+  config: Config,
+): Promise<Pinned<Config> & Pick<Config, 'onRebuild'>> {
+  const chosen = [...new Set(jobs.map(({ method }) => method))];
+  const method = config.method ?? (chosen.includes(undefined) ? undefined : chosen[0]);
+  const methods = chosen.filter((name) => name !== undefined);
+  const timelines = jobs.some((job) => !kindOf(job).clipsOnly);
+  const pinned = await pinConfig<Config>({ ...config, method }, { methods, timelines });
+  return { ...pinned, onRebuild: config.onRebuild };
+}
 
 /** Runs jobs on this thread, with one store and a warm recognizer for each method. */
 export class LocalRunner implements Runner {
   private readonly recognizers = new Map<string, FileRecognizer>();
   private store?: Promise<Store>;
 
-  constructor(readonly config: RecognizerConfig) {}
+  constructor(readonly config: Pinned<RecognizerConfig>) {}
 
   async run<J extends Job>(job: J, control: JobControl = {}): Promise<JobResult<J>> {
     control.signal?.throwIfAborted();
@@ -48,20 +70,26 @@ export class LocalRunner implements Runner {
 
   async recognizer(choice: MethodChoice): Promise<FileRecognizer> {
     const store = await this.open();
-    const { method = this.config.method } = choice;
-    const key = methodKey({ ...choice, method });
+    const { method = this.config.method, pinned } = choice;
+    const key = choiceKey({ ...choice, method });
     let recognizer = this.recognizers.get(key);
     if (!recognizer) {
+      checkSettings([method], choice.settings);
       const settings = { ...this.config.settings, ...choice.settings };
-      recognizer = recognizerOn(store, { ...this.config, method, settings });
+      const models = narrowed(this.config.models, pinned?.networks);
+      recognizer = recognizerOn(store, { ...this.config, method, settings, models });
       this.recognizers.set(key, recognizer);
+    }
+    if (pinned && pinned.methodKey !== (await recognizer.method()).key) {
+      const message = `A worker has another version of the ${method} method. Give all the same one.`;
+      throw new WhospokeError('invalid-model', message);
     }
     return recognizer;
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.recognizers.values()].map((recognizer) => recognizer.close()));
-    await (await this.store)?.close();
+    await (await this.store?.catch(() => undefined))?.close();
   }
 
   /** A failure is not remembered: the database may be back for the next job. */
@@ -73,4 +101,19 @@ export class LocalRunner implements Runner {
       throw error;
     }));
   }
+}
+
+/** Exactly the networks that a job's submitter has, so that all workers give one result. */
+function narrowed(models: ResolvedModels, wanted?: NetworkIds): ResolvedModels {
+  if (!wanted) return models;
+  const [segmentation, embedding] = (['segmentation', 'embedding'] as const).map((kind) => {
+    if (!wanted[kind]) return undefined;
+    if (wanted[kind] === models[kind]?.id) return models[kind];
+    const cause = models[kind] ? 'It has another file. Give all the same one.' : models.unavailable;
+    throw new WhospokeError(
+      'models-unavailable',
+      `A worker lacks this job's ${kind} model. ${cause}`,
+    );
+  });
+  return { ...models, segmentation, embedding };
 }

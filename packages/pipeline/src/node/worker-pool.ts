@@ -8,18 +8,19 @@ import { checkWhole } from '../core/checks.js';
 import { errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { TrackEvent } from '../core/timeline.js';
 import type { ListenOptions } from '../recognizer/options.js';
+import { pinConfig, type Use } from './config.js';
 import { resultOf } from './jobs.js';
 import type { Job, JobControl, JobResult, MethodChoice } from './jobs.js';
 import type { FileRecognizer, RecognizerConfig } from './open.js';
 import { requirePeer } from './peers.js';
-import { kindOf, methodKey, type Runner } from './runner.js';
+import { choiceKey, kindOf, type Runner } from './runner.js';
 
 /** How often one thread looks at the status that another keeps. */
 export const POLL_MS = 100;
 const MAX_THREADS = 256;
 const STREAMS_PER_THREAD = 10_000;
 
-export interface PoolConfig extends RecognizerConfig {
+export interface PoolConfig extends RecognizerConfig, Use {
   /** By default, one per core. */
   readonly threads?: number;
 }
@@ -86,9 +87,8 @@ export function threadCount({ threads = availableParallelism() }: PoolConfig): n
  */
 export class WorkerPool implements Runner {
   private size: number;
-  private readonly jobs: Piscina;
-  /** Apart from the others, so that a long job never holds up a live stream. */
-  private readonly streams: Piscina;
+  /** Streams have threads of their own, so that a long job never holds one up. */
+  private readonly started: Promise<{ jobs: Piscina; streams: Piscina }>;
   private readonly jobsUnderWay = new Set<Promise<unknown>>();
   private readonly streamsUnderWay = new Set<Promise<unknown>>();
   private readonly warmUps = new Map<string, Promise<unknown>>();
@@ -97,12 +97,16 @@ export class WorkerPool implements Runner {
   constructor(config: PoolConfig) {
     this.size = threadCount(config);
     setMaxListeners(Infinity, this.closing.signal);
-    this.jobs = startThreads(config, { minThreads: this.size, maxThreads: this.size });
-    this.streams = startThreads(config, {
-      minThreads: 0,
-      maxThreads: Math.ceil(this.size / 2),
-      concurrentTasksPerWorker: STREAMS_PER_THREAD,
-    });
+    this.started = pinConfig(config, config).then((pinned) => ({
+      jobs: startThreads(pinned, { minThreads: this.size, maxThreads: this.size }),
+      streams: startThreads(pinned, {
+        minThreads: 0,
+        maxThreads: Math.ceil(this.size / 2),
+        concurrentTasksPerWorker: STREAMS_PER_THREAD,
+      }),
+    }));
+    // A fault of the set-up is every job's.
+    this.started.catch(() => {});
   }
 
   get threads(): number {
@@ -120,7 +124,8 @@ export class WorkerPool implements Runner {
 
   /** @internal Further threads start as jobs come for them. */
   growTo(threads: number): void {
-    this.size = this.jobs.options.maxThreads = threads;
+    this.size = threads;
+    void Promise.allSettled([this.started.then(({ jobs }) => (jobs.options.maxThreads = threads))]);
   }
 
   /** An abort takes a job off the queue at once, or stops it at its next chunk of audio. */
@@ -153,9 +158,10 @@ export class WorkerPool implements Runner {
 
     try {
       await this.warmUp({ ...options, kind: 'track', audio: '', options });
+      const { streams } = await this.started;
       signal.throwIfAborted();
       const task: LiveTask = { format, options, port: port2 };
-      const tracked = this.streams.run(task, { name: 'trackLive', transferList: [port2] });
+      const tracked = streams.run(task, { name: 'trackLive', transferList: [port2] });
       holdUntilSettled(this.streamsUnderWay, tracked).catch(fail);
       const messages = on(port, 'message', { signal }) as AsyncIterable<[LiveMessage]>;
       for await (const [message] of messages) {
@@ -177,8 +183,9 @@ export class WorkerPool implements Runner {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([...this.jobsUnderWay, ...this.streamsUnderWay]);
-    await Promise.allSettled(this.warmUps.values());
-    await Promise.all([this.jobs.destroy(), this.streams.destroy()]);
+    await Promise.all(this.warmUps.values());
+    const threads = await this.started.catch(() => undefined);
+    await Promise.all([threads?.jobs.destroy(), threads?.streams.destroy()]);
   }
 
   /** A method's first job waits for one thread to rebuild stale models, as do those behind it. */
@@ -186,7 +193,7 @@ export class WorkerPool implements Runner {
     if (this.closing.signal.aborted) throw new Error('The worker pool is closed.');
     const isNarrowed = (job as { options?: ListenOptions }).options?.speakers;
     if (!kindOf(job).warmUp || isNarrowed) return;
-    const key = methodKey(job);
+    const key = choiceKey(job);
     if (!this.warmUps.has(key)) {
       // Whatever fails here fails the job too.
       this.warmUps.set(key, Promise.allSettled([this.dispatch({ ...job, only: 'warmUp' }, {})]));
@@ -196,6 +203,7 @@ export class WorkerPool implements Runner {
 
   private async dispatch<J extends Job>(job: J, control: JobControl): Promise<JobResult<J>> {
     const { signal, onProgress } = control;
+    const { jobs } = await this.started;
     signal?.throwIfAborted();
     const status = new JobStatus();
     // Piscina aborts a job that has started by ending its thread, so it hears only of the others.
@@ -205,7 +213,7 @@ export class WorkerPool implements Runner {
     const timer = onProgress && setInterval(() => onProgress(status.progress[0]), POLL_MS);
     try {
       const task: JobTask = { job, cells: status.cells };
-      return resultOf<J>(await this.jobs.run(task, { signal: dequeue.signal }));
+      return resultOf<J>(await jobs.run(task, { signal: dequeue.signal }));
     } catch (error) {
       throw signal?.aborted ? signal.reason : error;
     } finally {
@@ -225,7 +233,7 @@ function startThreads(config: PoolConfig, options: Partial<Piscina['options']>):
   const { Piscina } = requirePeer('piscina');
   return new Piscina({
     filename: createRequire(import.meta.url).resolve('#worker'),
-    workerData: { ...config, onDownload: undefined, onRebuild: undefined, onWarning: undefined },
+    workerData: config,
     // Flags such as --input-type or --inspect are the program's, and can stop a thread starting.
     execArgv: [],
     // An idle thread's event loop must run, to notice a closed connection and to free memory.

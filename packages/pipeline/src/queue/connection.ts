@@ -32,6 +32,11 @@ export const pack = (value: unknown): string => Buffer.from(toBytes(value)).toSt
 
 export const unpack = <T>(packed: string): T => fromBytes(Buffer.from(packed, 'base64')) as T;
 
+export function checkQueueUrl(db: string): void {
+  if (isPostgresUrl(db)) return;
+  throw new WhospokeError('invalid-argument', 'The queue needs a store at a postgres:// URL.');
+}
+
 /**
  * The queue's tables, in a schema of their own beside the store. BullMQ would choose the schema
  * as it connects, which PgBouncer refuses and a URL's own `options` override. So each query
@@ -42,9 +47,6 @@ export class QueueTables {
 
   /** Makes the tables on first use. */
   static async open(db: string): Promise<QueueTables> {
-    if (!isPostgresUrl(db)) {
-      throw new WhospokeError('invalid-argument', 'The queue needs a store at a postgres:// URL.');
-    }
     const { runMigrations } = requirePeer('bullmq');
     const pool = connectPostgres(db);
     try {

@@ -4,16 +4,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobsOptions } from 'bullmq';
 import pLimit from 'p-limit';
 import { describeError, type ErrorInfo } from '../core/errors.js';
+import { settingsFor } from '../methods/index.js';
 import { inOrder, type BatchControl } from '../node/batch.js';
+import { pinConfig, type Use } from '../node/config.js';
 import { resultOf } from '../node/jobs.js';
 import type { Job, JobAudio, JobControl, JobResult, Outcome } from '../node/jobs.js';
 import type { RecognizerConfig } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
 import { explainPostgres } from '../node/postgres-pool.js';
-import { LocalRunner, type Runner } from '../node/runner.js';
+import { LocalRunner, networkIds, pinFor, type Runner } from '../node/runner.js';
 import type { ListenOptions } from '../recognizer/options.js';
 import { digest } from '../store/speech.js';
-import { QUEUE_NAME, QueueTables, pack, unpack, type Order, type Payload } from './connection.js';
+import {
+  QUEUE_NAME,
+  QueueTables,
+  checkQueueUrl,
+  pack,
+  unpack,
+  type Order,
+  type Payload,
+} from './connection.js';
 
 const POLL_MS = 100;
 /** How long jobs wait for a database that has gone away. */
@@ -64,7 +74,9 @@ export class JobQueue implements Runner {
   private isClosing = false;
 
   private constructor(
-    private readonly config: QueueConfig,
+    /** @internal Knows the method, and commits a batch's jobs. */
+    readonly local: LocalRunner,
+    private readonly db: string,
     private readonly tables: QueueTables,
     private readonly background: string | undefined,
   ) {
@@ -74,9 +86,12 @@ export class JobQueue implements Runner {
     this.queue.on('error', () => {});
   }
 
-  static async open(config: QueueConfig): Promise<JobQueue> {
-    const background = config.settings?.background && (await digest(config.settings.background));
-    return new JobQueue(config, await QueueTables.open(config.db), background);
+  static async open(config: Omit<QueueConfig, keyof BatchControl> & Use): Promise<JobQueue> {
+    const { db, settings, onRebuild } = config;
+    checkQueueUrl(db);
+    const pinned = { ...(await pinConfig(config, config)), onRebuild };
+    const background = settings?.background && (await digest(settings.background));
+    return new JobQueue(new LocalRunner(pinned), db, await QueueTables.open(db), background);
   }
 
   /**
@@ -90,9 +105,9 @@ export class JobQueue implements Runner {
     control.signal?.throwIfAborted();
     // BullMQ refuses an id that is a number or holds a colon.
     const jobId = `job-${encodeURIComponent(id)}`;
+    const order = { job: await this.portable(job), background: this.background };
     if (this.isClosing) throw new Error('The queue is closed.');
     if (this.tickets.has(jobId)) throw new Error(`The job "${id}" is already being waited for.`);
-    const order = { job: portable(job, this.config), background: this.background };
     const outcome = await new Promise<Outcome>((settle) => {
       this.tickets.set(jobId, { ...control, order, settle });
       this.polling ??= this.poll();
@@ -106,7 +121,25 @@ export class JobQueue implements Runner {
     this.isClosing = true;
     await this.polling;
     await this.queue.close();
-    await this.tables.close();
+    await Promise.all([this.tables.close(), this.local.close()]);
+  }
+
+  /** The job with all that it takes from this process: its folder, method and threshold. */
+  private async portable(job: Job): Promise<Job> {
+    const { config } = this.local;
+    const { method = config.method, options = {} } = job as Job & { options?: ListenOptions };
+    const settings = { ...settingsFor(method, config.settings), ...job.settings };
+    delete settings.background;
+    const { key } = await (await this.local.recognizer(job)).method();
+    return {
+      ...job,
+      method,
+      settings,
+      pinned: { methodKey: key, networks: networkIds(config.models) },
+      options: { ...options, minConfidence: options.minConfidence ?? config.minConfidence },
+      ...('audio' in job && { audio: absolute(job.audio) }),
+      ...('clips' in job && { clips: job.clips.map(absolute) }),
+    } as Job;
   }
 
   private async poll(): Promise<void> {
@@ -122,7 +155,7 @@ export class JobQueue implements Runner {
         await this.collect();
         lastContact = Date.now();
       } catch (cause) {
-        const error = describeError(explainPostgres(cause, this.config.db));
+        const error = describeError(explainPostgres(cause, this.db));
         const mayPass = error.code === 'store-unavailable' && Date.now() < lastContact + OUTAGE_MS;
         if (!mayPass) fault = error;
         for (const [id] of aborted) this.settle(id, { ok: false, error });
@@ -187,29 +220,15 @@ export async function* runQueued<J extends Job>(
   jobs: readonly J[],
   { signal, onProgress, ...config }: QueueConfig,
 ): AsyncGenerator<Outcome<J>> {
-  const queue = await JobQueue.open(config);
-  const local = new LocalRunner(config);
+  checkQueueUrl(config.db);
+  const queue = await JobQueue.open(await pinFor(jobs, config));
+  const { local } = queue;
   try {
     await local.warmUp(jobs[0]);
     yield* inOrder(jobs, local, queue, { threads: FLEET_THREADS, signal, onProgress });
   } finally {
-    await Promise.all([queue.close(), local.close()]);
+    await queue.close();
   }
-}
-
-/** The job with all that it takes from this process: its folder, method and threshold. */
-function portable(job: Job, config: RecognizerConfig): Job {
-  const { options = {} } = job as { options?: ListenOptions };
-  const settings = { ...config.settings, ...job.settings };
-  delete settings.background;
-  return {
-    ...job,
-    method: job.method ?? config.method,
-    settings,
-    options: { ...options, minConfidence: options.minConfidence ?? config.minConfidence },
-    ...('audio' in job && { audio: absolute(job.audio) }),
-    ...('clips' in job && { clips: job.clips.map(absolute) }),
-  } as Job;
 }
 
 function absolute(clip: JobAudio | { readonly audio: JobAudio }): typeof clip {

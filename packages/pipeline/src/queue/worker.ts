@@ -1,13 +1,23 @@
 import type { Job as QueuedJob } from 'bullmq';
 import { WhospokeError, describeError, errorFrom } from '../core/errors.js';
 import type { ErrorCode, ErrorInfo } from '../core/errors.js';
+import { METHOD_NAMES } from '../methods/index.js';
+import { pinConfig, type MethodConfig } from '../node/config.js';
 import { outcomeOf, type Job, type JobControl, type JobResult } from '../node/jobs.js';
 import { openStore } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
 import { explainPostgres } from '../node/postgres-pool.js';
 import { WorkerPool, threadCount } from '../node/worker-pool.js';
 import { digest } from '../store/speech.js';
-import { QUEUE_NAME, QueueTables, pack, unpack, type Order, type Payload } from './connection.js';
+import {
+  QUEUE_NAME,
+  QueueTables,
+  checkQueueUrl,
+  pack,
+  unpack,
+  type Order,
+  type Payload,
+} from './connection.js';
 
 /** A dead worker's jobs go to another after about this long. Live workers renew their locks. */
 const LOCK_MS = 10_000;
@@ -20,7 +30,10 @@ const IDLE_SECONDS = 1;
 /** Faults that another attempt may not meet. */
 const PASSING_FAULTS = new Set<ErrorCode>(['store-unavailable', 'internal']);
 
-export interface WorkerConfig {
+export interface WorkerConfig extends Pick<
+  MethodConfig,
+  'models' | 'provider' | 'embedders' | 'onDownload'
+> {
   /** A postgres:// URL. */
   readonly db: string;
   /** By default, one per core. */
@@ -45,13 +58,22 @@ export interface QueueWorker {
  * process.once('SIGTERM', () => worker.close());
  */
 export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
-  const { db, background, onJob, onError } = config;
+  const { db, background, embedders, models, provider, onDownload, onJob, onError } = config;
   const threads = threadCount(config);
-  const tables = await QueueTables.open(db);
-  // Finds a newer store now, and not at the first job.
+  checkQueueUrl(db);
+  // Finds a wrong URL or a newer store now, and not at the first job.
   await (await openStore(db, { create: true })).close();
+  // Each job names its method, so the worker gets ready for all of them.
+  const own = { models, provider, embedders, method: 'ubm', settings: { background } };
+  const pinned = await pinConfig({ ...own, onDownload, onWarning() {} }, { methods: METHOD_NAMES });
+  const { unavailable, disabled } = pinned.models;
+  if (unavailable && !disabled) {
+    const message = `Jobs that need the missing network will fail here. ${unavailable}`;
+    onError?.({ code: 'models-unavailable', message });
+  }
   const ownBackground = background && (await digest(background));
-  const pool = new WorkerPool({ db, create: true, threads, settings: { background } });
+  const tables = await QueueTables.open(db);
+  const pool = new WorkerPool({ ...pinned, db, create: true, threads });
   const complain = (error: unknown): void => onError?.(describeError(explainPostgres(error, db)));
 
   async function fulfill(order: Order, control: JobControl): Promise<JobResult<Job>> {
@@ -60,6 +82,11 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
         'invalid-background',
         'A worker has another background model than this batch. Give both the same one.',
       );
+    }
+    const { method } = order.job;
+    if (![...METHOD_NAMES, ...Object.keys(embedders ?? {})].includes(method!)) {
+      const message = `A worker has no embedder called "${method}". Add it to every worker.`;
+      throw new WhospokeError('models-unavailable', message);
     }
     return pool.run(order.job, control);
   }

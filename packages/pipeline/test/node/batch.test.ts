@@ -94,6 +94,17 @@ describe('a batch', () => {
     expect(await failure({ db, threads: 0 })).toBe('invalid-argument');
   });
 
+  it('starts no thread for work that would not repay one', async () => {
+    const onWorker = vi.fn();
+    process.on('worker', onWorker);
+    onTestFinished(() => void process.off('worker', onWorker));
+    await collect(runBatch([identification('awb')], { db, threads: 4 }));
+    await collect(runBatch(VOICES.map(identification), { db }));
+    expect(onWorker).not.toHaveBeenCalled();
+    await collect(runBatch(VOICES.map(identification), { db, threads: 2 }));
+    expect(onWorker).toHaveBeenCalledTimes(2);
+  });
+
   it('stops when it is aborted', async () => {
     const controller = new AbortController();
     const batch = runBatch(Array(10_000).fill(identification('awb')), {
@@ -141,6 +152,37 @@ describe('a worker pool', () => {
     setTimeout(() => controller.abort(), 300);
     expect(await Promise.all(aborted)).toEqual(['AbortError', 'AbortError']);
     expect((await last).scores).toHaveLength(3);
+  });
+
+  it('rebuilds stale models on one thread', async () => {
+    // An embedder that leaves a mark for each piece of speech.
+    const [module, marks] = [freshPath('marking.mjs'), freshPath('marks')];
+    writeFileSync(
+      module,
+      `import { appendFileSync } from 'node:fs';
+      import lpc from ${JSON.stringify(new URL('lpc-embedder.mjs', import.meta.url))};
+      const embed = (samples) => (appendFileSync(${JSON.stringify(marks)}, '.'), lpc.embed(samples));
+      export default { id: 'marking', embed };`,
+    );
+    const marksWith = async (method: string, threads: number) => {
+      writeFileSync(marks, '');
+      const pool = new WorkerPool({ db, method, embedders: { [method]: module }, threads });
+      const results = await Promise.all(VOICES.map((voice) => pool.run(identification(voice))));
+      await pool.close();
+      expect(results.map(({ scores }) => scores[0].speaker)).toEqual(VOICES);
+      return readFileSync(marks).length;
+    };
+    expect(await marksWith('shared', 3)).toBe(await marksWith('alone', 1));
+  });
+
+  it('reports a job’s progress', async () => {
+    const controller = new AbortController();
+    const job = { kind: 'enroll', speaker: 'late', clips: Array(1000).fill(demoPath('clips/kal')) };
+    const onProgress = (fraction: number) => fraction > 0 && controller.abort(fraction);
+    const fraction = await startPool()
+      .run(job, { signal: controller.signal, onProgress })
+      .catch(Number);
+    expect(fraction).toBeLessThan(1);
   });
 
   it('finishes its jobs before it closes', async () => {

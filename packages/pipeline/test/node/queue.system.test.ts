@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { openStore, runBatch, type Job } from '@whospoke/pipeline/node';
 import { JobQueue, runQueued, startWorker } from '@whospoke/pipeline/queue';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -144,6 +144,7 @@ it('keeps a job through a restart of its submitter, and runs it once', async () 
   const [job] = identifications;
   const before = await JobQueue.open({ db });
   const abandoned = before.run(job, { id: '7' }).catch((error) => error.code);
+  await vi.waitFor(async () => expect(await queued(db)).toBe(1), 60_000);
   await before.close();
   expect([await abandoned, await queued(db)]).toEqual(['aborted', 1]);
 
@@ -216,6 +217,21 @@ it.each([
   );
   expect(outcomes.map(({ value }) => value.speaker)).toEqual([...VOICES, ...VOICES, null]);
   expect(errors).toEqual([]);
+});
+
+it('runs an embedder that the worker has under the job’s name, and no other', async () => {
+  const db = await enrolled();
+  const module = join(import.meta.dirname, 'lpc-embedder.mjs');
+  const newer = freshPath('newer.mjs');
+  writeFileSync(newer, readFileSync(module, 'utf8').replace('lpc-1', 'lpc-2'));
+  await workerHere(db, { embedders: { lpc: module, changed: newer } });
+  const embedders = { lpc: module, changed: module, other: module };
+  const run = (method: string) => collect(runQueued(identifications, { db, method, embedders }));
+  expect(await run('lpc')).toEqual(
+    await collect(runBatch(identifications, { db, method: 'lpc', embedders })),
+  );
+  await expect(run('changed')).rejects.toThrow(/another version of the changed method/);
+  await expect(run('other')).rejects.toThrow(/no embedder called "other"/);
 });
 
 it('refuses to work with another background model than the batch’s', async () => {
