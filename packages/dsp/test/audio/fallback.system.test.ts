@@ -47,10 +47,18 @@ it.each([
   expect(agreement(samples.subarray(800, 80_000), expected.subarray(800))).toBeGreaterThan(60);
 });
 
-it('reads every track when only ffmpeg can decode one of them', async () => {
-  const bytes = encode(`-i ${clipPath('slt')} -map 0 -map 1 -c:a:0 ac3 -c:a:1 aac -f mp4`);
-  expect((await decodeAudio(piped(bytes))).samples).toHaveLength(2);
-});
+it.each(['-c:a:0 ac3 -f mp4', '-c:a:0 libopus -f mpegts', '-c:a:0 s302m -strict -2 -f mpegts'])(
+  'reads every track when only ffmpeg can decode one of them (%s)',
+  async (recipe) => {
+    const bytes = encode(`-i ${clipPath('slt')} -map 0 -map 1 -c:a aac -ac 2 ${recipe}`);
+    expect((await decodeAudio(piped(bytes))).samples).toHaveLength(4);
+    hideFfmpeg();
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    expect((await decodeAudio(bytes)).samples).toHaveLength(2);
+    expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/track . is left out/));
+  },
+);
 
 it('reports damage, unless it is allowed', async () => {
   const bytes = encode('-f ac3').fill(7, 30_000, 34_000);

@@ -3,6 +3,7 @@ import { AudioError, CONVERT_COMMAND, unsupported } from '../errors.js';
 import { parseAdtsHeader, readAdts } from './adts.js';
 import type { Container } from './container.js';
 import { parseMpegHeader, readMpeg } from './mpeg.js';
+import type { TsLayout } from './mpeg-ts.js';
 import { findFrames } from './sync-frames.js';
 
 /** A capture of a broadcast starts part-way through a frame, and none is longer than this. */
@@ -37,15 +38,15 @@ const TS_SYNC = 0x47;
 const TS_CONFIRMING_PACKETS = 4;
 const TS_PROBE_BYTES = 1024;
 
-/** Where the first whole packet of an MPEG transport stream starts, if these bytes open one. */
-function findTransportStream(bytes: Uint8Array): number | undefined {
+/** The first whole packet of an MPEG transport stream, if these bytes open one. */
+function findTransportStream(bytes: Uint8Array): (TsLayout & { start: number }) | undefined {
   for (const [length, syncAt] of TS_LAYOUTS) {
     for (let start = 0; start < length; start++) {
       const syncs = (packet: number): boolean =>
         bytes[start + packet * length + syncAt] === TS_SYNC;
       let packets = 0;
       while (packets < TS_CONFIRMING_PACKETS && syncs(packets)) packets++;
-      if (packets === TS_CONFIRMING_PACKETS) return start;
+      if (packets === TS_CONFIRMING_PACKETS) return { start, length, syncAt };
     }
   }
   return undefined;
@@ -55,10 +56,11 @@ function findTransportStream(bytes: Uint8Array): number | undefined {
 export async function detectFrames(reader: ByteReader, signature: string): Promise<Container> {
   const rare = RARE_FORMATS.find(([pattern]) => pattern.test(signature));
   if (rare) throw unsupported(rare[1]);
-  const start = findTransportStream(await reader.fill(TS_PROBE_BYTES));
-  if (start !== undefined) {
-    reader.take(start);
-    return (await import('./mpeg-ts.js')).readMpegTs;
+  const packet = findTransportStream(await reader.fill(TS_PROBE_BYTES));
+  if (packet) {
+    reader.take(packet.start);
+    const { readMpegTs } = await import('./mpeg-ts.js');
+    return (_, reading) => readMpegTs(reader, reading, packet);
   }
   const parse: typeof parseMpegHeader = (bytes, offset) =>
     parseMpegHeader(bytes, offset) ?? parseAdtsHeader(bytes, offset);

@@ -10,7 +10,7 @@ import {
   type Source,
 } from 'mediabunny';
 import type { ByteReader } from '../bytes/reader.js';
-import { AudioError, damaged } from '../errors.js';
+import { AudioError, damaged, unsupported } from '../errors.js';
 import { openTracks, type Demuxed, type PacketRun, type Reading } from './container.js';
 
 const CACHE_BYTES = 8 * 2 ** 20;
@@ -58,11 +58,15 @@ async function* interleave(tracks: Runs[]): Runs {
   }
 }
 
-/** Reads the audio tracks to hear. `openTrack` fails for one that has no decoder. */
+/**
+ * Reads the audio tracks to hear. `openTrack` fails for one that has no decoder, and `unlisted` names
+ * the codecs of any that mediabunny passes over.
+ */
 export async function* demux(
   options: { source: Source; formats: InputFormat[] },
   reading: Reading,
   openTrack: (track: InputAudioTrack) => Promise<Runs>,
+  unlisted: readonly string[] = [],
 ): AsyncGenerator<Demuxed> {
   Logging.level = LogLevel.Silent;
   const input = new Input(options);
@@ -76,7 +80,8 @@ export async function* demux(
         sampleRate: await track.getSampleRate(),
       }),
     }));
-    const tracks = await openTracks(await Promise.all(listed), reading);
+    const unreadable = unlisted.map((name) => ({ open: () => Promise.reject(unsupported(name)) }));
+    const tracks = await openTracks([...(await Promise.all(listed)), ...unreadable], reading);
     yield { tracks };
     yield* interleave(tracks.map(({ runs }) => runs));
   } catch (error) {

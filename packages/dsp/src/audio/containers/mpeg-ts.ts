@@ -1,5 +1,5 @@
 import { EncodedPacketSink, MPEG_TS, type InputAudioTrack } from 'mediabunny';
-import { bigEndian } from '../bytes/fields.js';
+import { ascii, bigEndian } from '../bytes/fields.js';
 import type { ByteReader } from '../bytes/reader.js';
 import { mpegCodec } from '../codecs/mpeg.js';
 import { AudioError, unsupported } from '../errors.js';
@@ -11,20 +11,67 @@ const TICKS_PER_SECOND = 90_000;
 /** Timestamps have 33 bits. */
 const WRAP_SECONDS = 2 ** 33 / TICKS_PER_SECOND;
 const MAX_OPENING_BYTES = 2 ** 20;
-const PES_HEADER_BYTES = 14;
+const PACKET_BYTES = 188;
+const PROGRAM_MAP = 2;
+const PRIVATE_DATA = 6;
+/** The stream types of audio that mediabunny passes over. */
+const UNLISTED_TYPES = new Map([
+  [0x11, 'AAC in LATM'],
+  [0x80, 'Blu-ray PCM'],
+  [0x83, 'TrueHD'],
+]);
 
-/** Of the sound or picture that is stored first, which may be in a codec unknown to the demuxer. */
-async function peekFirstTimestamp(reader: ByteReader): Promise<number | undefined> {
-  for (let at = 0, bytes = reader.buffered; at < MAX_OPENING_BYTES; at++) {
-    if (bytes.length < at + PES_HEADER_BYTES) bytes = await reader.fill(at + PES_HEADER_BYTES);
-    if (bytes.length < at + PES_HEADER_BYTES) break;
-    // ISO/IEC 13818-1, section 2.4.3.6: a start code, an audio or video stream, and a timestamp.
-    const isMedia = bigEndian(bytes, at, 3) === 1 && bytes[at + 3] >= 0xc0 && bytes[at + 3] < 0xf0;
-    if (!isMedia || bytes[at + 6] >> 6 !== 2 || bytes[at + 7] < 0x80) continue;
-    const [middle, low] = [10, 12].map((field) => bigEndian(bytes, at + field, 2) >> 1);
-    return (((bytes[at + 9] >> 1) & 7) * 2 ** 30 + middle * 2 ** 15 + low) / TICKS_PER_SECOND;
+/** The bytes from one packet to the next, and before a packet's sync byte. */
+export interface TsLayout {
+  readonly length: number;
+  readonly syncAt: number;
+}
+
+/** What the first packets tell of streams in codecs that mediabunny does not know. */
+interface Opening {
+  /** Of the sound or picture that is stored first. */
+  time?: number;
+  unlisted?: string[];
+}
+
+/** ISO/IEC 13818-1, section 2.4.3.6. */
+function timeOf(pes: Uint8Array): number | undefined {
+  if (bigEndian(pes, 0, 3) !== 1 || pes[6] >> 6 !== 2 || pes[7] < 0x80) return undefined;
+  const [middle, low] = [10, 12].map((field) => bigEndian(pes, field, 2) >> 1);
+  return (((pes[9] >> 1) & 7) * 2 ** 30 + middle * 2 ** 15 + low) / TICKS_PER_SECOND;
+}
+
+/** Section 2.4.4.8. */
+function unlistedCodecs(table: Uint8Array): string[] | undefined {
+  if (table[0] !== PROGRAM_MAP) return undefined;
+  const lengthAt = (at: number): number => bigEndian(table, at, 2) & 0xfff;
+  const names: string[] = [];
+  // The table ends with a checksum of four bytes.
+  for (let at = 12 + lengthAt(10); at < 3 + lengthAt(1) - 4; at += 5 + lengthAt(at + 3)) {
+    const descriptors = ascii(table, at + 5, lengthAt(at + 3));
+    const name =
+      table[at] === PRIVATE_DATA
+        ? /Opus|BSSD/.exec(descriptors)?.[0]
+        : UNLISTED_TYPES.get(table[at]);
+    if (name) names.push(`In an MPEG transport stream, ${name}`);
   }
-  return undefined;
+  return names;
+}
+
+async function peekOpening(reader: ByteReader, { length, syncAt }: TsLayout): Promise<Opening> {
+  const opening: Opening = {};
+  for (let at = syncAt; at < MAX_OPENING_BYTES; at += length) {
+    const packet = (await reader.fill(at + PACKET_BYTES)).subarray(at, at + PACKET_BYTES);
+    if (packet.length < PACKET_BYTES) break;
+    const startsUnit = (packet[1] & 0x40) !== 0;
+    if (!startsUnit) continue;
+    const payload = packet.subarray(packet[3] & 0x20 ? 5 + packet[4] : 4);
+    const isMedia = payload[3] >= 0xc0 && payload[3] < 0xf0;
+    if (isMedia) opening.time ??= timeOf(payload);
+    opening.unlisted ??= unlistedCodecs(payload.subarray(1 + payload[0]));
+    if (opening.unlisted && opening.time !== undefined) break;
+  }
+  return opening;
 }
 
 async function* readTrack(
@@ -48,18 +95,27 @@ async function* readTrack(
 }
 
 /** An MPEG transport stream, as broadcasters, camcorders and HLS write it. */
-export async function* readMpegTs(reader: ByteReader, reading: Reading): AsyncGenerator<Demuxed> {
+export async function* readMpegTs(
+  reader: ByteReader,
+  reading: Reading,
+  layout: TsLayout,
+): AsyncGenerator<Demuxed> {
   const { size } = reader;
-  const opening = await peekFirstTimestamp(reader);
+  const { time, unlisted } = await peekOpening(reader, layout);
   const source = size === undefined ? pipeSource(reader.chunks()) : fileSource(reader, size);
   try {
-    yield* demux({ source, formats: [MPEG_TS] }, reading, async (track) => {
-      const name = await track.getCodec();
-      if (name === 'aac' || name === 'mp3') return readTrack(track, name === 'aac', opening);
-      throw unsupported(name === 'dts' ? 'DTS' : 'AC-3');
-    });
+    yield* demux(
+      { source, formats: [MPEG_TS] },
+      reading,
+      async (track) => {
+        const name = await track.getCodec();
+        if (name === 'aac' || name === 'mp3') return readTrack(track, name === 'aac', time);
+        throw unsupported(name === 'dts' ? 'DTS' : 'AC-3');
+      },
+      unlisted,
+    );
   } catch (error) {
-    // The demuxer does not list a track in a codec that it does not know.
+    // Private data may be audio all the same, which ffmpeg can tell.
     const isUnlisted = error instanceof AudioError && error.code === 'not-audio';
     throw isUnlisted ? unsupported("This MPEG transport stream's") : error;
   }
