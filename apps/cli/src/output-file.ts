@@ -100,7 +100,7 @@ export function checkOutputs(
     outputs,
     inputs.filter((path) => path !== undefined),
     db,
-    inputs.length === 0,
+    false,
   );
 }
 

@@ -4,7 +4,7 @@ import { counted } from '@whospoke/pipeline/formats';
 import { openStore } from '@whospoke/pipeline/node';
 import type { Command } from 'commander';
 import { dbOption, examples, methodOption } from '../options.js';
-import { checkOutputs, replaceFile } from '../output-file.js';
+import { checkExportPath, replaceFile } from '../output-file.js';
 import { startProgress } from '../progress.js';
 import { jsonLine, print, secondsText, table, tell, warn } from '../terminal.js';
 import { inputFile } from '../values.js';
@@ -89,7 +89,7 @@ async function remove(db: string, name: string, recording?: string): Promise<voi
 }
 
 async function exportVoices(db: string, file: string, flags: ExportFlags): Promise<void> {
-  await checkOutputs([file], [], db);
+  await checkExportPath(file, db);
   const leaveOut = ({ message }: Damage): void => warn(`${message} It was left out.`);
   const onDamage = flags.skipDamaged ? leaveOut : undefined;
   await withStore(db, (store) => replaceFile(file, store.export({ onDamage }), OWNER_ONLY));
