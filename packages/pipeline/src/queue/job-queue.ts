@@ -31,15 +31,8 @@ const OUTAGE_MS = 120_000;
 /** What a batch takes the workers to have between them. */
 const FLEET_THREADS = 64;
 const CONNECTIONS = 8;
-const DAY_SECONDS = 24 * 3600;
 
-const JOB_OPTIONS: JobsOptions = {
-  attempts: 5,
-  backoff: { type: 'exponential', delay: 1000 },
-  // For the results of a submitter that never came back. Others go as they are collected.
-  removeOnComplete: { age: DAY_SECONDS },
-  removeOnFail: { age: DAY_SECONDS },
-};
+const RETRIES: JobsOptions = { attempts: 5, backoff: { type: 'exponential', delay: 1000 } };
 
 /** One query for all jobs: BullMQ's own calls take one each, and fetch the audio with it. */
 const NOT_WAITING = `select id, state, progress from unnest($2::text[]) as wanted (id)
@@ -182,7 +175,7 @@ export class JobQueue implements Runner {
       fresh.map(([jobId, { order }]) => ({
         name: order!.job.kind,
         data: { order: pack(order) } satisfies Payload,
-        opts: { ...JOB_OPTIONS, jobId },
+        opts: { ...RETRIES, jobId },
       })),
     );
     for (const [, ticket] of fresh) ticket.order = undefined;

@@ -27,6 +27,8 @@ const MAX_STALLS = 3;
 const REPORT_MS = 1000;
 /** How often an idle worker looks for work, since PgBouncer may drop the notice of it. */
 const IDLE_SECONDS = 1;
+/** How long a result waits for a submitter that has gone, and how often that is checked. */
+const [KEEP_MS, SWEEP_MS] = [24 * 3_600_000, 600_000];
 /** Faults that another attempt may not meet. */
 const PASSING_FAULTS = new Set<ErrorCode>(['store-unavailable', 'internal']);
 
@@ -128,5 +130,16 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
   };
   const worker = new (requirePeer('bullmq').Worker)(QUEUE_NAME, run, options, tables.backend);
   worker.on('error', complain);
-  return { close: () => worker.close().finally(() => Promise.all([pool.close(), tables.close()])) };
+  const sweep = (): Promise<unknown> =>
+    tables
+      .query('delete from job where finished_at_ms < $1', [Date.now() - KEEP_MS])
+      .catch(complain);
+  await sweep();
+  const sweeper = setInterval(sweep, SWEEP_MS);
+  return {
+    async close() {
+      clearInterval(sweeper);
+      await worker.close().finally(() => Promise.all([pool.close(), tables.close()]));
+    },
+  };
 }

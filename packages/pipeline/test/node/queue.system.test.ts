@@ -156,6 +156,24 @@ it('keeps a job through a restart of its submitter, and runs it once', async () 
   expect([jobs.length, await queued(db)]).toEqual([1, 0]);
 });
 
+it('clears results that nobody has collected for a day', async () => {
+  const db = await enrolled();
+  const queue = await JobQueue.open({ db });
+  const abandoned = Promise.allSettled(identifications.slice(0, 2).map((job) => queue.run(job)));
+  await vi.waitFor(async () => expect(await queued(db)).toBe(2), 60_000);
+  await Promise.all([queue.close(), abandoned]);
+  await workerHere(db);
+  const finished = `select from whospoke_queue.job where state = 'completed'`;
+  await vi.waitFor(async () => expect(await query(db, finished)).toHaveLength(2), 60_000);
+  await query(
+    db,
+    `update whospoke_queue.job set finished_at_ms = finished_at_ms - 25 * 3600000
+    where id = (select min(id) from whospoke_queue.job)`,
+  );
+  await workerHere(db);
+  expect(await queued(db)).toBe(1);
+});
+
 it('reports the progress of a job that a worker has in hand, and stops it on an abort', async () => {
   const db = await enrolled();
   const { jobs } = await workerHere(db);

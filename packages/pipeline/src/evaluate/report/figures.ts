@@ -124,7 +124,7 @@ export function clusterFigure(
   return {
     title: 'Clusters per speaker',
     svg: plot.svg(bars),
-    note: 'The size that hc-gmm chose for each voice.',
+    note: 'The size that hc-gmm chose for each speaker.',
   };
 }
 

@@ -106,7 +106,7 @@ function openSetTable({ methods }: CorpusEvaluation): Table {
   return byMethod(
     'Identify',
     methods,
-    ({ openSet }) => thresholdRows(openSet, 'Strangers named', 'Known voices missed'),
+    ({ openSet }) => thresholdRows(openSet, 'Strangers named', 'Known speakers missed'),
     'A stranger is a clip tried again without its speaker among the candidates.',
   );
 }
