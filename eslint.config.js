@@ -19,7 +19,7 @@ const pipelineFolders = [
   ['networks'],
   ['methods', 'store', 'text'],
   ['identification', 'charts'],
-  ['enrollment', 'tracking', 'formats'],
+  ['enrollment', 'diarization', 'formats'],
   ['recognizer', 'transcripts'],
   ['corpus'],
   ['protocol'],

@@ -5,6 +5,10 @@ export {
   encodeWav,
   loadAudio,
   readAudio,
+  readChannels,
+  PCM_ENCODINGS,
+  type ChannelChunk,
+  type PcmEncoding,
   type AudioSource,
   type FlaggedFrames,
   type ReadOptions,
@@ -67,8 +71,9 @@ export {
   MAX_DELAY_SECONDS,
   MIN_DELAY_SECONDS,
   type TrackOptions,
-} from './tracking/options.js';
-export type { Tracker } from './tracking/tracker.js';
+} from './diarization/options.js';
+export type { Tracker } from './diarization/tracker.js';
 export type { EmbeddingNetwork } from './networks/embedding.js';
 export { networksFrom, type NetworkFiles, type Networks } from './networks/networks.js';
 export type { SegmentationNetwork } from './networks/segmentation.js';
+export type { DiarizeOptions, TrackerOptions } from './recognizer/timelines.js';

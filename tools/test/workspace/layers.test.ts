@@ -32,8 +32,8 @@ it.each([
 it("keeps imports among the pipeline's folders running one way", async () => {
   const rulesOf = (file: string, specifier: string) =>
     brokenRules('packages/pipeline', specifier, file);
-  expect(await rulesOf('store/probe.ts', '../tracking/tracker.js')).toEqual([
+  expect(await rulesOf('store/probe.ts', '../diarization/tracker.js')).toEqual([
     'no-restricted-imports',
   ]);
-  expect(await rulesOf('tracking/probe.ts', '../store/store.js')).toEqual([]);
+  expect(await rulesOf('diarization/probe.ts', '../store/store.js')).toEqual([]);
 });

@@ -1,34 +1,19 @@
 import { WhospokeError } from '@whospoke/pipeline';
 import type { Command } from 'commander';
-import {
-  addBatchOptions,
-  addMethodOptions,
-  addReadOptions,
-  examples,
-  minConfidenceOption,
-  readOptions,
-} from '../options.js';
-import { writeTimelines, type TimelineFlags } from '../timelines/files.js';
-import { addOutputOptions } from '../timelines/output.js';
-import { nonEmpty, positiveInteger } from '../values.js';
+import { examples } from '../options.js';
+import { addTimelineOptions, makeTimelines, type CommandFlags } from '../timelines/command.js';
+import { nonEmpty } from '../values.js';
 
-interface DiarizeFlags extends TimelineFlags {
-  readonly count?: number;
-}
-
-function diarize(paths: string[], flags: DiarizeFlags): Promise<void> {
-  if (flags.queue && flags.db === undefined) {
-    throw new WhospokeError(
-      'invalid-argument',
-      'diarize reads no $WHOSPOKE_DB. Name the queue with --db.',
-    );
+function diarize(paths: string[], flags: CommandFlags): Promise<void> {
+  if (flags.db === undefined && flags.queue) {
+    const message = 'diarize reads no $WHOSPOKE_DB. Name the queue with --db.';
+    throw new WhospokeError('invalid-argument', message);
   }
-  const options = { ...readOptions(flags), count: flags.count };
-  return writeTimelines('Diarizing', paths, flags, (audio) => ({
-    kind: 'diarize',
-    audio,
-    options,
-  }));
+  if (flags.db === undefined && flags.speakers) {
+    const message = '--speakers names people in a store, so add --db. For their number, use --count.';
+    throw new WhospokeError('invalid-argument', message);
+  }
+  return makeTimelines('diarize', paths, flags);
 }
 
 export function addDiarizeCommand(program: Command): void {
@@ -36,17 +21,15 @@ export function addDiarizeCommand(program: Command): void {
     .command('diarize')
     .summary('say who spoke when, with nobody enrolled')
     .description('Tell the voices in a recording apart, as speaker-1, speaker-2 and so on.')
-    .argument('<path...>', 'audio files, or folders to search for them')
-    .option('--count <n>', 'how many people speak (default: find out)', positiveInteger)
-    .option('--db <store>', 'name the voices that are enrolled in this store', nonEmpty)
-    .addOption(minConfidenceOption());
-  addMethodOptions(addBatchOptions(addReadOptions(addOutputOptions(command))))
+    .option('--db <store>', 'name the voices that are enrolled in this store', nonEmpty);
+  addTimelineOptions(command)
     .addHelpText(
       'after',
       examples(
         'whospoke diarize meeting.mp3',
         'whospoke diarize interview.wav --count 2 -o interview.vtt',
-        'whospoke diarize meeting.mp3 --db whospoke.db',
+        'whospoke diarize debate.mp4 --start 1:30 --max 5 --db whospoke.db',
+        'arecord -q -f S16_LE -r 16000 -t raw | whospoke diarize - --rate 16000 --live',
       ),
     )
     .action(diarize);

@@ -1,17 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import {
   describeError,
-  readAudio,
+  readChannels,
   WhospokeError,
   WORKING_RATE,
   type AudioSource,
+  type ChannelChunk,
+  type PcmEncoding,
+  type ReadOptions,
   type TrackEvent,
-  type TrackOptions,
+  type TrackerOptions,
 } from '@whospoke/pipeline';
 import { Waveform } from '@whospoke/pipeline/charts';
 import { openRecognizer } from '@whospoke/pipeline/node';
 import { recognizerConfig } from '../batch.js';
-import { readOptions } from '../options.js';
 import { checkOutputs, startsFile, writeOutput } from '../output-file.js';
 import { STOP_SIGNALS, jsonLine, print, reportError } from '../terminal.js';
 import type { TimelineFlags } from './files.js';
@@ -22,7 +24,7 @@ import { transcriptsOf } from './transcripts.js';
 export interface StreamFlags extends TimelineFlags {
   readonly rate?: number;
   readonly channels?: number;
-  readonly encoding?: 's16le' | 'f32le';
+  readonly encoding?: PcmEncoding;
 }
 
 type Render = (events: readonly TrackEvent[], seconds: number) => string;
@@ -34,7 +36,7 @@ function withRateHint(error: unknown): unknown {
 }
 
 /** Audio from standard input until it ends or Ctrl-C. A fault ends it too, and is reported. */
-async function* listen(flags: StreamFlags): AsyncGenerator<Float32Array> {
+async function* listen(flags: StreamFlags, options: ReadOptions): AsyncGenerator<ChannelChunk> {
   const { rate: sampleRate, channels, encoding } = flags;
   const { stdin } = process;
   const source: AudioSource = sampleRate ? { pcm: stdin, sampleRate, channels, encoding } : stdin;
@@ -47,9 +49,9 @@ async function* listen(flags: StreamFlags): AsyncGenerator<Float32Array> {
     });
   }
   try {
-    for await (const samples of readAudio(source, readOptions(flags))) {
+    for await (const chunk of readChannels(source, options)) {
       heard = true;
-      yield samples;
+      yield chunk;
     }
   } catch (error) {
     // Ctrl-C also stops the recorder, whose cut-off stream may arrive just before the signal.
@@ -74,13 +76,13 @@ function liveRender(format: OutputFormat, toFile: boolean): Render | undefined {
   return format === 'text' ? (events) => text.render(events) : undefined;
 }
 
-/** Tracks standard input live. */
+/** Makes a timeline of standard input, and shows a live one as it grows. */
 export async function trackStream(
   flags: StreamFlags,
-  options: TrackOptions & { readonly speakers?: readonly string[] },
+  options: TrackerOptions & ReadOptions,
 ): Promise<void> {
   if (process.stdin.isTTY) {
-    throw new WhospokeError('invalid-argument', 'Nothing is piped in. See whospoke track --help.');
+    throw new WhospokeError('invalid-argument', 'Nothing is piped in. Name a file in place of -.');
   }
   const { output } = flags;
   const toFile = output !== undefined;
@@ -90,41 +92,27 @@ export async function trackStream(
     ['/dev/stdin', transcript?.path, flags.background],
     flags.db,
   );
-  const format =
-    (await chosenFormat(flags)) ?? (toFile || process.stdout.isTTY ? 'text' : 'events');
-  const render = transcript && !toFile ? undefined : liveRender(format, toFile);
+  const isPiped = !toFile && !process.stdout.isTTY;
+  const format = (await chosenFormat(flags)) ?? (isPiped && options.live ? 'events' : 'text');
+  const render = options.live && (toFile || !transcript) ? liveRender(format, toFile) : undefined;
 
-  const recognizer = await openRecognizer(await recognizerConfig(flags));
-  const tracker = await recognizer
-    .tracker({ ...options, live: true })
-    .finally(() => recognizer.store.close());
   const waveform = format === 'html' ? new Waveform() : undefined;
-  let seconds = 0;
-  for await (const samples of listen(flags)) {
-    seconds += samples.length / WORKING_RATE;
-    waveform?.push(samples);
-    const events = tracker.push(samples);
-    const text = render?.(events, seconds);
-    if (text && !(await print(text))) break;
+  const recognizer = await openRecognizer(await recognizerConfig(flags));
+  try {
+    const tracker = await recognizer.tracker({ ...options, onSamples: waveform?.push.bind(waveform) });
+    let seconds = 0;
+    for await (const chunk of listen(flags, options)) {
+      seconds = (chunk.offset + chunk.channels[0].length) / WORKING_RATE;
+      const events = await tracker.push(chunk);
+      const text = render?.(events, seconds);
+      if (text && !(await print(text))) break;
+    }
+    const events = await tracker.finish();
+    if (render) await print(render(events, seconds));
+    if (render && !toFile) return;
+    const details = { ...flags, name: 'stdin', waveform: waveform?.envelope(), saved: startsFile(output) };
+    await writeOutput(output, await outputText(tracker.timeline(), await transcript?.read(), format, details));
+  } finally {
+    await recognizer.close();
   }
-
-  const events = tracker.finish();
-  if (render) await print(render(events, seconds));
-  if (render && !toFile) return;
-  const { duration, turns, speakers, method } = events.find((event) => event.type === 'summary')!;
-  const details = {
-    ...flags,
-    name: 'stdin',
-    waveform: waveform?.envelope(),
-    saved: startsFile(output),
-  };
-  await writeOutput(
-    output,
-    await outputText(
-      { duration, turns, speakers, method },
-      await transcript?.read(),
-      format,
-      details,
-    ),
-  );
 }

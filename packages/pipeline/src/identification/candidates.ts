@@ -12,6 +12,8 @@ import { ModelCache, SnapshotOutdated, type OnRebuild, type Snapshot } from './m
 export interface Candidates {
   readonly method: Method;
   readonly names: readonly string[];
+  /** The store's, which a rename does not change. */
+  readonly ids: readonly number[];
   readonly models: readonly unknown[];
   readonly scorer: Scorer;
 }
@@ -79,10 +81,11 @@ export class CandidateCache {
     if (chosen.length === 0) return undefined;
     const { method } = this;
     const { all, shared } = await this.models.of(this.snapshot, chosen, signal);
-    const names = chosen.filter((_row, i) => all[i] !== null).map(({ speaker }) => speaker);
-    if (names.length === 0) return undefined;
+    const rows = chosen.filter((_row, i) => all[i] !== null);
+    if (rows.length === 0) return undefined;
+    const [names, ids] = [rows.map(({ speaker }) => speaker), rows.map(({ id }) => id)];
     const models = all.filter((model) => model !== null);
-    return { method, names, models, scorer: method.backEnd.scorer(models, shared) };
+    return { method, names, ids, models, scorer: method.backEnd.scorer(models, shared) };
   }
 
   private current<T>(work: () => Promise<T>): Promise<T> {

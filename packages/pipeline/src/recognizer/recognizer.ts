@@ -18,14 +18,13 @@ import type { Method } from '../methods/method.js';
 import { recordingLabel, speakerName } from '../store/names.js';
 import { unpackSpeech } from '../store/speech.js';
 import type { Store } from '../store/store.js';
-import { type TrackOptions } from '../tracking/options.js';
-import type { Tracker } from '../tracking/tracker.js';
+import { type TrackOptions } from '../diarization/options.js';
+import type { Tracker } from '../diarization/tracker.js';
 import { Context } from './context.js';
 import type {
   Clip,
   EnrollOptions,
   IdentifyOptions,
-  ListenOptions,
   RecognizerOptions,
   TimelineOptions,
 } from './options.js';
@@ -123,12 +122,25 @@ export class Recognizer<Audio = AudioSource> {
     return decide(claimed, asClaim(scored, candidates.names.indexOf(claimed.names[0])), settings);
   }
 
-  /** Who spoke when. */
+  /**
+   * Who spoke when. A voice that nobody enrolled has is unknown: its `speaker` is null.
+   *
+   * @example
+   * const { turns } = await recognizer.track(meeting, { speakers: ['Ada', 'Grace'] });
+   */
   track(audio: Audio, options: TimelineOptions & TrackOptions = {}): Promise<Timeline> {
     return timelines.track(this.context, audio, options);
   }
 
-  /** Who is speaking, as the audio arrives. The last event is the summary. */
+  /**
+   * Who is speaking, as the audio arrives, with or without anyone enrolled. The last event is the
+   * summary.
+   *
+   * @example
+   * for await (const event of recognizer.trackLive({ pcm: process.stdin, sampleRate: 16_000 })) {
+   *   if (event.type === 'start') console.log(event.speaker ?? event.voice);
+   * }
+   */
   trackLive(
     audio: Audio,
     options: TimelineOptions & TrackOptions = {},
@@ -136,12 +148,23 @@ export class Recognizer<Audio = AudioSource> {
     return timelines.trackLive(this.context, audio, options);
   }
 
-  /** A tracker to push samples at the working rate into. */
-  tracker(options: ListenOptions & TrackOptions = {}): Promise<Tracker> {
+  /**
+   * A tracker to push samples at the working rate into.
+   *
+   * @example
+   * const tracker = await recognizer.tracker({ live: true });
+   * const events = await tracker.push(samples);
+   */
+  tracker(options: timelines.TrackerOptions = {}): Promise<Tracker> {
     return timelines.tracker(this.context, options);
   }
 
-  /** Who spoke when, enrolled or not. `count` is the number of voices, where it is known. */
+  /**
+   * Who spoke when, enrolled or not. Voices without a name are `speaker-1`, `speaker-2` and so on.
+   *
+   * @example
+   * const { speakers } = await recognizer.diarize(interview, { maxSpeakers: 3 });
+   */
   diarize(audio: Audio, options: timelines.DiarizeOptions = {}): Promise<Timeline> {
     return timelines.diarize(this.context, audio, options);
   }

@@ -38,6 +38,7 @@ it('finds nobody in silence, and no more than one in a moment of speech', async 
     duration: 3,
     turns: [],
     speakers: [],
+    method: 'ubm',
   });
   expect(orderOf(await nobody.diarize(part(talk, 0, 0.8)))).toEqual(['speaker-1']);
 });

@@ -35,10 +35,10 @@ async function stream(
     reused.set(chunk);
     const heard = at / WORKING_RATE;
     events.push(
-      ...tracker.push(reused.subarray(0, chunk.length)).map((event) => ({ event, heard })),
+      ...(await tracker.push(reused.subarray(0, chunk.length))).map((event) => ({ event, heard })),
     );
   }
-  return [...events, ...tracker.finish().map((event) => ({ event, heard: Infinity }))];
+  return [...events, ...(await tracker.finish()).map((event) => ({ event, heard: Infinity }))];
 }
 
 describe.each(METHOD_NAMES.filter((name) => name !== 'neural'))('tracking with %s', (method) => {
@@ -84,7 +84,7 @@ describe.each(METHOD_NAMES.filter((name) => name !== 'neural'))('tracking with %
     for (const duration of [0, 3]) {
       const events = await stream(recognizer, { live }, [1600], silence(duration));
       expect(events.map(({ event }) => event)).toEqual([
-        { type: 'summary', duration, turns: [], speakers: [] },
+        { type: 'summary', duration, turns: [], speakers: [], method },
       ]);
     }
   });

@@ -1,0 +1,71 @@
+// How alike stretches of speech are, on a scale that does not depend on their lengths.
+import { addTo, multiply, rowOf, scale, zeros, type Linkage, type Matrix } from '@whospoke/models';
+import type { Tuning } from './tuning.js';
+
+/** Where a chunk, or all of a voice's chunks, lies in the embedding space. */
+export interface Centroid {
+  /** Scaled so that its product with another of the same person is about 1, however short both are. */
+  readonly vector: Float32Array;
+  /** Seconds of speech. */
+  readonly weight: number;
+  /** The mean affinity among its chunks. Noise and echo lower it. */
+  readonly cohesion: number;
+}
+
+/** Weighted items, and the mean affinity between the chunks of any two. */
+export interface Affinities {
+  readonly matrix: Matrix;
+  readonly weights: readonly number[];
+}
+
+/** The share of an embedding's squared length that is the voice, and not the words or chance. */
+export const reliability = (seconds: number, { halfSeconds }: Tuning): number =>
+  seconds / (seconds + halfSeconds);
+
+/** Corrects a unit embedding for attenuation, in place. */
+export function centroidOf(unit: Float32Array, seconds: number, tuning: Tuning, weight = seconds): Centroid {
+  return { vector: scale(unit, reliability(seconds, tuning) ** -0.5), weight, cohesion: tuning.cohesion };
+}
+
+/** The weighted mean of the members' vectors. */
+export function meanVector(members: readonly Centroid[]): Float32Array {
+  const total = members.reduce((sum, { weight }) => sum + weight, 0);
+  const mean = new Float32Array(members[0].vector.length);
+  for (const { vector, weight } of members) addTo(mean, vector, weight / total);
+  return mean;
+}
+
+export function affinitiesOf(items: readonly Centroid[]): Affinities {
+  const vectors = zeros(items.length, items[0].vector.length);
+  items.forEach(({ vector }, i) => rowOf(vectors, i).set(vector));
+  const matrix = multiply(vectors, vectors, { transposeRight: true });
+  items.forEach(({ cohesion }, i) => (rowOf(matrix, i)[i] = cohesion));
+  return { matrix, weights: items.map(({ weight }) => weight) };
+}
+
+/** The affinities of the groups that the labels make. Labels run from 0 and skip none. */
+export function grouped({ matrix, weights }: Affinities, labels: readonly number[]): Affinities {
+  const totals = new Array<number>(Math.max(...labels) + 1).fill(0);
+  labels.forEach((label, i) => (totals[label] += weights[i]));
+  const shares = labels.map((label, i) => weights[i] / totals[label]);
+  const means = zeros(totals.length, totals.length);
+  labels.forEach((label, i) => {
+    const [from, to] = [rowOf(matrix, i), rowOf(means, label)];
+    for (let j = 0; j < labels.length; j++) to[labels[j]] += shares[i] * shares[j] * from[j];
+  });
+  return { matrix: means, weights: totals };
+}
+
+/** Affinity as a share of the cohesion on both sides, which adapts it to the recording. */
+export const relativeAffinity = (affinity: number, cohesionA: number, cohesionB: number): number =>
+  affinity / Math.sqrt(Math.max(cohesionA, LEAST_COHESION) * Math.max(cohesionB, LEAST_COHESION));
+
+const LEAST_COHESION = 0.3;
+
+/** Two clusters are one voice above a threshold, which is lower the less speech they have. */
+export function linkageOf(tuning: Tuning): Linkage {
+  return (affinity, a, b) => {
+    const doubt = 1 / (reliability(a.weight, tuning) * reliability(b.weight, tuning)) - 1;
+    return relativeAffinity(affinity, a.cohesion, b.cohesion) - tuning.threshold + tuning.slack * doubt;
+  };
+}

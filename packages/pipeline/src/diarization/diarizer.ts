@@ -1,0 +1,106 @@
+// The engine for whole recordings: segment, embed and cluster, a block of minutes at a time.
+import { WORKING_RATE, joinSamples } from '@whospoke/dsp';
+import { groupBy } from '../core/group-by.js';
+import type { Band } from '../methods/method.js';
+import { centroidOf, type Centroid } from './affinity.js';
+import { chunksOf, pooled, type Blocks, type Chunk, type Speech } from './chunks.js';
+import { Clusterer } from './clustering.js';
+import { MAX_VOICES, type Bounds, type Settings } from './options.js';
+import { tuningOf } from './tuning.js';
+import type { Attribution } from './turns.js';
+import { X } from './x.js';
+
+/** One cluster of speech. */
+export interface Voice {
+  readonly centroid: Centroid;
+  readonly speech: Speech;
+  readonly attributions: readonly Attribution[];
+}
+
+/** It bounds the memory and the cost of clustering. The last block may be half as long again. */
+const BLOCK_SAMPLES = 120 * WORKING_RATE;
+
+/** Clusters each block's speech together with the voices found so far, of which it keeps sums only. */
+export class Diarizer {
+  private voices: Voice[] = [];
+  /** Per channel, the samples that wait for their block. */
+  private waiting: Float32Array[][] = [];
+  private waitingSamples = 0;
+  private band?: Band;
+
+  private offset: number;
+
+  constructor(
+    private readonly blocks: Blocks,
+    private readonly settings: Settings,
+  ) {
+    this.offset = settings.offset;
+  }
+
+  /** Takes over the next samples of each channel. */
+  async push(channels: readonly Float32Array[]): Promise<void> {
+    channels.forEach((samples, channel) =>
+      (this.waiting[channel] ??= [new Float32Array(this.waitingSamples)]).push(samples),
+    );
+    this.waitingSamples += channels[0].length;
+    while (this.waitingSamples > 1.5 * BLOCK_SAMPLES) {
+      await this.cluster(BLOCK_SAMPLES, { ...this.settings, max: MAX_VOICES });
+    }
+  }
+
+  /** The voices, in order of first appearance. */
+  async finish(): Promise<Voice[]> {
+    await this.cluster(this.waitingSamples, this.settings);
+    return this.voices;
+  }
+
+  private async takeChunks(length: number): Promise<Chunk[]> {
+    const chunks: Chunk[] = [];
+    const start = this.offset / WORKING_RATE;
+    for (const [channel, parts] of this.waiting.entries()) {
+      const all = joinSamples(parts);
+      this.waiting[channel] = [all.slice(length)];
+      const samples = all.subarray(0, length);
+      chunks.push(...(await chunksOf(this.blocks, { samples, start, channel }, this.settings.signal)));
+    }
+    this.offset += length;
+    this.waitingSamples -= length;
+    return chunks.sort((a, b) => a.start - b.start);
+  }
+
+  private async cluster(length: number, bounds: Bounds): Promise<void> {
+    const { blocks, voices } = this;
+    const chunks = await this.takeChunks(length);
+    if (voices.length + chunks.length === 0) return;
+    const { space } = blocks.embedder;
+    const tuning = tuningOf(blocks.embedder);
+    const band = (this.band ??= space.band(pooled(blocks, chunks).forEmbedding));
+    const embedded = chunks.map((chunk) => {
+      const { seconds, unshared, forEmbedding } = chunk;
+      const weight = unshared.duration > 0 ? seconds : X.sharedWeight * seconds;
+      return { ...chunk, ...centroidOf(space.embed(forEmbedding, band).vector.slice(), seconds, tuning, weight) };
+    });
+    const known = voices.map(({ centroid }) => centroid);
+    X.spy?.(embedded);
+    const { labels, confidences, centroids } = new Clusterer(known, embedded, tuning).cluster(bounds);
+
+    const earlier = groupBy(voices.keys(), (i) => labels[i]);
+    const added = groupBy(chunks.keys(), (i) => labels[voices.length + i]);
+    this.voices = centroids.map((centroid, label) => {
+      const merged = (earlier.get(label) ?? []).map((i) => voices[i]);
+      const own = added.get(label) ?? [];
+      const clean = [
+        ...merged.map(({ speech }) => speech),
+        ...own.map((i) => chunks[i]).filter(({ unshared }) => unshared.duration > 0),
+      ];
+      return {
+        centroid,
+        speech: pooled(blocks, clean.length > 0 ? clean : own.map((i) => chunks[i])),
+        attributions: [
+          ...merged.flatMap(({ attributions }) => attributions),
+          ...own.map((i) => ({ start: chunks[i].start, end: chunks[i].end, confidence: confidences[i] })),
+        ],
+      };
+    });
+  }
+}

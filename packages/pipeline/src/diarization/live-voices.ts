@@ -1,0 +1,165 @@
+// Online clustering: the voices of a live stream, and their names.
+import { argmax, dot } from '@whospoke/models';
+import type { Span } from '../core/intervals.js';
+import { voiceId, type TrackEvent } from '../core/timeline.js';
+import type { Candidates } from '../identification/candidates.js';
+import { MIN_SPEECH_SECONDS, confidences } from '../identification/decision.js';
+import { linkageOf, meanVector, relativeAffinity, reliability, type Centroid } from './affinity.js';
+import { pooled, type Blocks, type Speech } from './chunks.js';
+import { anonymousLabels } from './naming.js';
+import type { Settings } from './options.js';
+import { tuningOf, type Tuning } from './tuning.js';
+import type { Label } from './turns.js';
+
+/** Some of one local speaker's latest speech. */
+export interface Observation extends Span {
+  readonly speech: Speech;
+  readonly centroid: Centroid;
+}
+
+export interface LiveVoice extends Label {
+  speaker: string | null;
+  /** The id of the speaker whose name it has, and the probability that it is theirs. */
+  person?: { readonly id: number; readonly confidence: number };
+  /** Nothing is summed up twice, so this takes only speech from `end` on. */
+  heard?: Omit<Observation, 'start'>;
+  /** How much speech it had when it was last compared with the candidates. */
+  reviewedSeconds: number;
+  /** The earlier voice that it turned out to be. */
+  mergedInto?: LiveVoice;
+}
+
+/** A voice is compared with the candidates again whenever its speech has grown by this factor, */
+const REVIEW_GROWTH = 1.2;
+/** or by this much. */
+const REVIEW_SECONDS = 10;
+/** A name, once given, stays while it is this probable. */
+const KEEP_CONFIDENCE = 0.1;
+
+export const survivorOf = (voice: LiveVoice): LiveVoice =>
+  voice.mergedInto ? survivorOf(voice.mergedInto) : voice;
+
+export class LiveVoices {
+  /** Those that have not been merged, the oldest first. */
+  all: LiveVoice[] = [];
+  private readonly tuning: Tuning;
+  private readonly anonymous = anonymousLabels((name) => !!this.candidates?.names.includes(name));
+  private candidates?: Candidates;
+  private made = 0;
+
+  constructor(
+    private readonly blocks: Blocks,
+    private readonly settings: Settings,
+  ) {
+    this.tuning = tuningOf(blocks.embedder);
+  }
+
+  /** Follows the store: a voice loses the name of someone who was erased, and takes a new name. */
+  follow(candidates: Candidates | undefined): TrackEvent[] {
+    if (candidates === this.candidates) return [];
+    this.candidates = candidates;
+    return this.all.flatMap((voice) => {
+      voice.reviewedSeconds = 0;
+      if (!voice.person) return [];
+      const place = candidates?.ids.indexOf(voice.person.id) ?? -1;
+      return this.name(voice, place, voice.person.confidence);
+    });
+  }
+
+  add(): LiveVoice {
+    const voice = { voice: voiceId(this.made++), speaker: null, reviewedSeconds: 0 };
+    this.all.push(voice);
+    return voice;
+  }
+
+  /** The voice of the candidate at this place, which is made if they have none yet. */
+  ofCandidate(place: number): LiveVoice {
+    const { ids, names } = this.candidates!;
+    const person = { id: ids[place], confidence: 1 };
+    const known = this.all.find((voice) => voice.person?.id === person.id);
+    return known ?? Object.assign(this.add(), { person, speaker: names[place] });
+  }
+
+  /** The LLR that this speech is of that voice, and not of a new one. */
+  llr({ centroid }: Observation, { heard }: LiveVoice): number {
+    if (!heard) return -Infinity;
+    const { tuning } = this;
+    const { vector, weight, cohesion } = heard.centroid;
+    const affinity = relativeAffinity(dot(centroid.vector, vector), cohesion, cohesion);
+    const sureness = reliability(centroid.weight, tuning) * reliability(weight, tuning) ** tuning.young;
+    return tuning.scale * sureness * (affinity - tuning.liveThreshold);
+  }
+
+  /** Adds speech to a voice, which may then turn out to be an earlier one, or get a name. */
+  hear(voice: LiveVoice, observation: Observation, speaking: readonly LiveVoice[]): TrackEvent[] {
+    if (!voice.heard || observation.start >= voice.heard.end - 0.01) this.absorb(voice, observation);
+    const { speech } = voice.heard!;
+    const events = this.review(voice, observation.speech.seconds > speech.seconds ? observation.speech : speech, speaking);
+    const twin = this.all.find((other) => other !== voice && !speaking.includes(other) && this.areOne(voice, other));
+    if (twin) events.push(...this.merge(voice, twin));
+    if (this.settings.labelStrangers) voice.speaker ??= this.anonymous.next().value;
+    return events;
+  }
+
+  private absorb(voice: LiveVoice, added: Omit<Observation, 'start'>): void {
+    const { heard } = voice;
+    if (!heard) return void (voice.heard = added);
+    const [a, b] = [heard.centroid, added.centroid];
+    const weight = a.weight + b.weight;
+    const products =
+      a.weight ** 2 * a.cohesion + 2 * a.weight * b.weight * dot(a.vector, b.vector) + b.weight ** 2 * b.cohesion;
+    voice.heard = {
+      end: Math.max(heard.end, added.end),
+      speech: pooled(this.blocks, [heard.speech, added.speech]),
+      centroid: { vector: meanVector([a, b]), weight, cohesion: products / weight ** 2 },
+    };
+  }
+
+  private areOne(a: LiveVoice, b: LiveVoice): boolean {
+    if (a.person && b.person) return a.person.id === b.person.id;
+    if (!a.heard || !b.heard) return false;
+    const [first, second] = [a.heard.centroid, b.heard.centroid];
+    if (Math.min(first.weight, second.weight) < this.tuning.mergeSeconds) return false;
+    return linkageOf(this.tuning)(dot(first.vector, second.vector), first, second) > 0;
+  }
+
+  /** The earlier voice lives on, and both have the name that either had. */
+  private merge(a: LiveVoice, b: LiveVoice): TrackEvent[] {
+    const [kept, gone] = this.all.filter((voice) => voice === a || voice === b);
+    if (gone.heard) this.absorb(kept, gone.heard);
+    gone.heard = undefined;
+    gone.mergedInto = kept;
+    this.all = this.all.filter((voice) => voice !== gone);
+    const person = kept.person ?? gone.person;
+    if (!person) return [];
+    const place = this.candidates!.ids.indexOf(person.id);
+    return [kept, gone].flatMap((voice) => this.name(voice, place, person.confidence));
+  }
+
+  private review(voice: LiveVoice, speech: Speech, speaking: readonly LiveVoice[]): TrackEvent[] {
+    const { candidates } = this;
+    const due = Math.min(REVIEW_GROWTH * voice.reviewedSeconds, voice.reviewedSeconds + REVIEW_SECONDS);
+    if (!candidates || speech.seconds < Math.max(due, MIN_SPEECH_SECONDS)) return [];
+    voice.reviewedSeconds = speech.seconds;
+    const posteriors = confidences(candidates.scorer.score(speech.forNaming).llrs);
+    const best = argmax(posteriors);
+    const isFree = !speaking.some((other) => other !== voice && other.person?.id === candidates.ids[best]);
+    if (posteriors[best] >= this.settings.minConfidence && isFree) return this.name(voice, best, posteriors[best]);
+    const own = voice.person ? candidates.ids.indexOf(voice.person.id) : -1;
+    return own >= 0 && posteriors[own] < KEEP_CONFIDENCE ? this.name(voice, -1, 0) : [];
+  }
+
+  /** Gives a voice the name of the candidate at this place, or none for -1. */
+  private name(voice: LiveVoice, place: number, confidence: number): TrackEvent[] {
+    if (place < 0) {
+      voice.person = undefined;
+      voice.speaker = this.settings.labelStrangers ? this.anonymous.next().value : null;
+      return [];
+    }
+    const speaker = this.candidates!.names[place];
+    const isNews = speaker !== voice.speaker;
+    voice.person = { id: this.candidates!.ids[place], confidence };
+    voice.speaker = speaker;
+    return isNews ? [{ type: 'named', voice: voice.voice, speaker }] : [];
+  }
+}
