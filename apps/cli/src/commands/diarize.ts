@@ -10,7 +10,8 @@ function diarize(paths: string[], flags: CommandFlags): Promise<void> {
     throw new WhospokeError('invalid-argument', message);
   }
   if (flags.db === undefined && flags.speakers) {
-    const message = '--speakers names people in a store, so add --db. For their number, use --count.';
+    const message =
+      '--speakers names people in a store, so add --db. For their number, use --count.';
     throw new WhospokeError('invalid-argument', message);
   }
   return makeTimelines('diarize', paths, flags);

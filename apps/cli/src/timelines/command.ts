@@ -1,7 +1,14 @@
 // What `track` and `diarize` have in common.
 import { DEFAULT_DELAY_SECONDS, PCM_ENCODINGS, WhospokeError } from '@whospoke/pipeline';
 import { Option, type Command } from 'commander';
-import { addBatchOptions, addMethodOptions, addReadOptions, minConfidenceOption, readOptions, speakersOption } from '../options.js';
+import {
+  addBatchOptions,
+  addMethodOptions,
+  addReadOptions,
+  minConfidenceOption,
+  readOptions,
+  speakersOption,
+} from '../options.js';
 import { positiveInteger, seconds } from '../values.js';
 import { writeTimelines } from './files.js';
 import { addOutputOptions } from './output.js';
@@ -24,7 +31,11 @@ export function addTimelineOptions(command: Command): Command {
     .argument('<path...>', 'audio files or folders, or - for standard input')
     .addOption(speakersOption())
     .addOption(minConfidenceOption())
-    .addOption(new Option('--count <n>', 'how many people speak (default: find out)').argParser(positiveInteger).conflicts(['min', 'max']))
+    .addOption(
+      new Option('--count <n>', 'how many people speak (default: find out)')
+        .argParser(positiveInteger)
+        .conflicts(['min', 'max']),
+    )
     .option('--min <n>', 'at least this many people speak', positiveInteger)
     .option('--max <n>', 'at most this many people speak', positiveInteger)
     .option('--live', 'make each decision final after a delay, as for a microphone')
@@ -34,7 +45,11 @@ export function addTimelineOptions(command: Command): Command {
     .option('--end <time>', 'listen up to this time', seconds)
     .option('--rate <hz>', 'standard input is raw PCM at this sample rate', positiveInteger)
     .option('--channels <n>', 'channels of the raw PCM (default: 1)', positiveInteger)
-    .addOption(new Option('--encoding <name>', 'samples of the raw PCM, s16le by default').choices(PCM_ENCODINGS));
+    .addOption(
+      new Option('--encoding <name>', 'samples of the raw PCM, s16le by default').choices(
+        PCM_ENCODINGS,
+      ),
+    );
   return addMethodOptions(addBatchOptions(command));
 }
 
@@ -44,13 +59,19 @@ function misuseOf(kind: string, paths: readonly string[], flags: CommandFlags): 
   if (max < min) return '--max must not be less than --min.';
   if (!flags.rate && (flags.channels || flags.encoding)) return 'Raw PCM also needs --rate.';
   if (!paths.includes('-')) {
-    return flags.rate ? `--rate describes raw PCM on standard input, as in: ${kind} - < FILE` : undefined;
+    return flags.rate
+      ? `--rate describes raw PCM on standard input, as in: ${kind} - < FILE`
+      : undefined;
   }
   if (paths.length > 1) return 'Standard input is read alone, without files.';
   return flags.queue || flags.outputDir ? '--queue and --output-dir are for files.' : undefined;
 }
 
-export async function makeTimelines(kind: 'track' | 'diarize', paths: readonly string[], flags: CommandFlags): Promise<void> {
+export async function makeTimelines(
+  kind: 'track' | 'diarize',
+  paths: readonly string[],
+  flags: CommandFlags,
+): Promise<void> {
   const misuse = misuseOf(kind, paths, flags);
   if (misuse) throw new WhospokeError('invalid-argument', misuse);
   const { speakers, closedSet, count, min, max, live, delay, start, end } = flags;

@@ -99,7 +99,10 @@ export async function trackStream(
   const waveform = format === 'html' ? new Waveform() : undefined;
   const recognizer = await openRecognizer(await recognizerConfig(flags));
   try {
-    const tracker = await recognizer.tracker({ ...options, onSamples: waveform?.push.bind(waveform) });
+    const tracker = await recognizer.tracker({
+      ...options,
+      onSamples: waveform?.push.bind(waveform),
+    });
     let seconds = 0;
     for await (const chunk of listen(flags, options)) {
       seconds = (chunk.offset + chunk.channels[0].length) / WORKING_RATE;
@@ -110,8 +113,16 @@ export async function trackStream(
     const events = await tracker.finish();
     if (render) await print(render(events, seconds));
     if (render && !toFile) return;
-    const details = { ...flags, name: 'stdin', waveform: waveform?.envelope(), saved: startsFile(output) };
-    await writeOutput(output, await outputText(tracker.timeline(), await transcript?.read(), format, details));
+    const details = {
+      ...flags,
+      name: 'stdin',
+      waveform: waveform?.envelope(),
+      saved: startsFile(output),
+    };
+    await writeOutput(
+      output,
+      await outputText(tracker.timeline(), await transcript?.read(), format, details),
+    );
   } finally {
     await recognizer.close();
   }

@@ -23,8 +23,17 @@ export const reliability = (seconds: number, { halfSeconds }: Tuning): number =>
   seconds / (seconds + halfSeconds);
 
 /** Corrects a unit embedding for attenuation, in place. */
-export function centroidOf(unit: Float32Array, seconds: number, tuning: Tuning, weight = seconds): Centroid {
-  return { vector: scale(unit, reliability(seconds, tuning) ** -0.5), weight, cohesion: tuning.cohesion };
+export function centroidOf(
+  unit: Float32Array,
+  seconds: number,
+  tuning: Tuning,
+  weight = seconds,
+): Centroid {
+  return {
+    vector: scale(unit, reliability(seconds, tuning) ** -0.5),
+    weight,
+    cohesion: tuning.cohesion,
+  };
 }
 
 /** The weighted mean of the members' vectors. */
@@ -66,6 +75,8 @@ const LEAST_COHESION = 0.3;
 export function linkageOf(tuning: Tuning): Linkage {
   return (affinity, a, b) => {
     const doubt = 1 / (reliability(a.weight, tuning) * reliability(b.weight, tuning)) - 1;
-    return relativeAffinity(affinity, a.cohesion, b.cohesion) - tuning.threshold + tuning.slack * doubt;
+    return (
+      relativeAffinity(affinity, a.cohesion, b.cohesion) - tuning.threshold + tuning.slack * doubt
+    );
   };
 }

@@ -69,7 +69,9 @@ export function framesAt(frames: TimedFrames, { spans }: Intervals): Matrix | un
 }
 
 /** The methods whose frames are needed: the embedder first, and the one that names last. */
-export const methodsOf = ({ embedder, method }: Blocks): Method[] => [...new Set([embedder, method])];
+export const methodsOf = ({ embedder, method }: Blocks): Method[] => [
+  ...new Set([embedder, method]),
+];
 
 /** Sums up the speech at these times. `frames` are those of `methodsOf(blocks)`. */
 export async function speechAt(
@@ -93,7 +95,9 @@ export function pooled({ embedder, method }: Blocks, parts: readonly Speech[]): 
     seconds: parts.reduce((sum, { seconds }) => sum + seconds, 0),
     forEmbedding,
     forNaming:
-      method === embedder ? forEmbedding : method.extractor.pool(parts.map((part) => part.forNaming)),
+      method === embedder
+        ? forEmbedding
+        : method.extractor.pool(parts.map((part) => part.forNaming)),
   };
 }
 
@@ -111,7 +115,10 @@ function cut(segment: Span, overlap: Intervals, seconds: number): Span[] {
   const edges = [segment.start];
   let before = 0;
   for (const { start, end } of spans) {
-    for (let due; edges.length < count && (due = (edges.length * duration) / count - before) <= end - start;) {
+    for (
+      let due;
+      edges.length < count && (due = (edges.length * duration) / count - before) <= end - start;
+    ) {
       edges.push(start + due);
     }
     before += end - start;
@@ -141,7 +148,11 @@ export async function chunksOf(
   const chunks = segments.flatMap(({ localSpeaker, ...segment }) =>
     cut(segment, overlap, chunkSeconds).map(async (span) => {
       const unshared = unsharedPart(span, overlap);
-      const speech = await speechAt(blocks, frames, unshared.duration > 0 ? unshared : Intervals.of([span]));
+      const speech = await speechAt(
+        blocks,
+        frames,
+        unshared.duration > 0 ? unshared : Intervals.of([span]),
+      );
       return speech ? [{ ...span, ...speech, localSpeaker, channel, unshared }] : [];
     }),
   );

@@ -1,7 +1,26 @@
 // Chunks to voices: agglomerative clustering, then Viterbi resegmentation.
-import { agglomerate, renumber, rowOf, viterbi, wardLinkage, zeros, type AgglomerativeOptions, type Linkage, type Matrix } from '@whospoke/models';
+import {
+  agglomerate,
+  renumber,
+  rowOf,
+  viterbi,
+  wardLinkage,
+  zeros,
+  type AgglomerativeOptions,
+  type Linkage,
+  type Matrix,
+} from '@whospoke/models';
 import { groupBy } from '../core/group-by.js';
-import { affinitiesOf, grouped, linkageOf, meanVector, relativeAffinity, reliability, type Affinities, type Centroid } from './affinity.js';
+import {
+  affinitiesOf,
+  grouped,
+  linkageOf,
+  meanVector,
+  relativeAffinity,
+  reliability,
+  type Affinities,
+  type Centroid,
+} from './affinity.js';
 import type { Chunk } from './chunks.js';
 import type { Bounds } from './options.js';
 import type { Tuning } from './tuning.js';
@@ -18,7 +37,8 @@ export interface Clustering {
 }
 
 /** Negative where they overlap. */
-const gapBetween = (a: Chunk, b: Chunk): number => Math.max(a.start, b.start) - Math.min(a.end, b.end);
+const gapBetween = (a: Chunk, b: Chunk): number =>
+  Math.max(a.start, b.start) - Math.min(a.end, b.end);
 
 const trackOf = ({ channel, localSpeaker }: Chunk): string => `${channel} ${localSpeaker}`;
 
@@ -63,7 +83,10 @@ export class Clusterer {
       labels,
       confidences: this.chunks.map((_, i) => {
         const row = rowOf(scores, i);
-        return 1 / row.reduce((sum, score) => sum + Math.exp(score - row[labels[this.known.length + i]]), 0);
+        return (
+          1 /
+          row.reduce((sum, score) => sum + Math.exp(score - row[labels[this.known.length + i]]), 0)
+        );
       }),
       centroids: weights.map((weight, label) => ({
         vector: meanVector(this.items.filter((_, i) => labels[i] === label)),
@@ -96,7 +119,9 @@ export class Clusterer {
     }
     const seconds = chunks.reduce((sum, { weight }) => sum + weight, 0);
     const max = Math.max(min, known.length + Math.ceil(X.seeds * Math.sqrt(seconds)));
-    const linkage: Linkage = X.ward ? (s, a, b) => Math.min(-1e-9, wardLinkage(s, a, b)) : (s,a,b)=>(s-3)/(1/a.weight+1/b.weight)**X.wp;
+    const linkage: Linkage = X.ward
+      ? (s, a, b) => Math.min(-1e-9, wardLinkage(s, a, b))
+      : (s, a, b) => (s - 3) / (1 / a.weight + 1 / b.weight) ** X.wp;
     return this.merged(renumber(labels), { linkage, min: max, max });
   }
 
@@ -109,12 +134,18 @@ export class Clusterer {
       const [row, affinities] = [rowOf(scores, i), this.affinitiesOfChunk(i)];
       items.forEach(({ weight }, j) => {
         const other = chunks[j - known.length];
-        const isOwn = other === chunk || (tuning.seedSeconds > 0 && other?.channel === chunk.channel && gapBetween(chunk, other) < X.leave);
+        const isOwn =
+          other === chunk ||
+          (tuning.seedSeconds > 0 &&
+            other?.channel === chunk.channel &&
+            gapBetween(chunk, other) < X.leave);
         row[labels[j]] += weight * (isOwn ? tuning.own : affinities[j]);
       });
       const sharpness = tuning.scale * reliability(chunk.weight, tuning);
       weights.forEach((weight, voice) => {
-        row[voice] = sharpness * relativeAffinity(row[voice] / (weight + tuning.shrink), 1, rowOf(matrix, voice)[voice]);
+        row[voice] =
+          sharpness *
+          relativeAffinity(row[voice] / (weight + tuning.shrink), 1, rowOf(matrix, voice)[voice]);
       });
     });
     return scores;
@@ -133,7 +164,8 @@ export class Clusterer {
         chunks.forEach((other, j) => {
           const gap = gapBetween(chunks[i], other);
           if (gap > 0.5 || linkBetween(chunks[i], other) >= 0) return;
-          row[labels[known.length + j]] -= X.apart * Math.min(1, chunks[i].seconds) + X.clash * Math.max(0, -gap);
+          row[labels[known.length + j]] -=
+            X.apart * Math.min(1, chunks[i].seconds) + X.clash * Math.max(0, -gap);
         });
       });
       const penalties = track.map((i, step) => {
@@ -141,7 +173,9 @@ export class Clusterer {
         if (chunks[i].localSpeaker === undefined) return afterPause ? X.vadPause : X.vadStay;
         return afterPause ? X.pause : X.stay;
       });
-      viterbi(steps, penalties).forEach((voice, step) => (labels[known.length + track[step]] = voice));
+      viterbi(steps, penalties).forEach(
+        (voice, step) => (labels[known.length + track[step]] = voice),
+      );
     }
     return new Set(labels).size >= min ? renumber(labels) : first;
   }

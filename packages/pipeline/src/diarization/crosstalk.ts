@@ -1,8 +1,21 @@
 // Keeps each sound on one channel only, so that a voice is never heard twice.
-import { MelSpectrogram, WORKING_RATE, joinSamples, type MelSettings, type Stage } from '@whospoke/dsp';
+import {
+  MelSpectrogram,
+  WORKING_RATE,
+  joinSamples,
+  type MelSettings,
+  type Stage,
+} from '@whospoke/dsp';
 import { addTo, dot, rowOf } from '@whospoke/models';
 
-const SPECTRUM: MelSettings = { frameMs: 20, hopMs: 20, window: 'hann', bands: 24, lowHz: 150, highHz: 3800 };
+const SPECTRUM: MelSettings = {
+  frameMs: 20,
+  hopMs: 20,
+  window: 'hann',
+  bands: 24,
+  lowHz: 150,
+  highHz: 3800,
+};
 const { bands: BANDS } = SPECTRUM;
 // These count frames.
 /** A channel is muted or not for this long. */
@@ -53,7 +66,10 @@ class History {
       const roots = rowOf(frames, frame).map((power) => Math.sqrt(Math.sqrt(power)));
       const [earlier = roots, previous = roots] = this.before;
       this.powers[at] = sum(rowOf(frames, frame));
-      this.changes.set(roots.map((root, band) => root - earlier[band]), at * BANDS);
+      this.changes.set(
+        roots.map((root, band) => root - earlier[band]),
+        at * BANDS,
+      );
       this.before = [previous, roots];
     }
   }
@@ -172,7 +188,10 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
       this.weaken(first, second);
       this.weaken(second, first);
     } else if (lag >= ECHO_LAG) {
-      const [source, copy] = lag === forward.lag && correlation === forward.correlation ? [first, second] : [second, first];
+      const [source, copy] =
+        lag === forward.lag && correlation === forward.correlation
+          ? [first, second]
+          : [second, first];
       this.couple(source, copy, lag);
     } else {
       const [gain, reverse] = [gainBetween(a, b, 0), gainBetween(b, a, 0)];
@@ -185,7 +204,8 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
   private couple(source: number, copy: number, lag: number): void {
     const gain = gainBetween(this.histories[source], this.histories[copy], lag);
     this.couplings[copy].set(source, { gain, lag });
-    if ((this.couplings[source].get(copy)?.gain ?? 0) >= ONE_SOUND) this.couplings[source].delete(copy);
+    if ((this.couplings[source].get(copy)?.gain ?? 0) >= ONE_SOUND)
+      this.couplings[source].delete(copy);
   }
 
   /** No more can be leaking into a channel than it holds. */
@@ -193,7 +213,8 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
     const coupling = this.couplings[copy].get(source);
     if (!coupling) return;
     const gain = gainBetween(this.histories[source], this.histories[copy], coupling.lag);
-    if (gain < Math.min(coupling.gain, 1) / ONE_SOUND) this.couplings[copy].set(source, { ...coupling, gain });
+    if (gain < Math.min(coupling.gain, 1) / ONE_SOUND)
+      this.couplings[copy].set(source, { ...coupling, gain });
   }
 
   /** The power that reaches a channel from the others, whose reverberation halves with each step. */
@@ -217,7 +238,8 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
       const { noise } = history;
       const leak = this.leakInto(channel, ago, isMuted);
       const now = this.frames - ago;
-      if (sum(history.powersAt(ago, STEP)) / STEP > MARGIN * (leak + noise)) this.lastOwn[channel] = now;
+      if (sum(history.powersAt(ago, STEP)) / STEP > MARGIN * (leak + noise))
+        this.lastOwn[channel] = now;
       isMuted[channel] = now - this.lastOwn[channel] > HANGOVER && MARGIN * leak > noise;
       fade(step[channel], this.wasMuted[channel] ? 0 : 1, isMuted[channel] ? 0 : 1);
       this.wasMuted[channel] = isMuted[channel];

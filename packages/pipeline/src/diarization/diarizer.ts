@@ -61,7 +61,9 @@ export class Diarizer {
       const all = joinSamples(parts);
       this.waiting[channel] = [all.slice(length)];
       const samples = all.subarray(0, length);
-      chunks.push(...(await chunksOf(this.blocks, { samples, start, channel }, this.settings.signal)));
+      chunks.push(
+        ...(await chunksOf(this.blocks, { samples, start, channel }, this.settings.signal)),
+      );
     }
     this.offset += length;
     this.waitingSamples -= length;
@@ -78,11 +80,16 @@ export class Diarizer {
     const embedded = chunks.map((chunk) => {
       const { seconds, unshared, forEmbedding } = chunk;
       const weight = unshared.duration > 0 ? seconds : X.sharedWeight * seconds;
-      return { ...chunk, ...centroidOf(space.embed(forEmbedding, band).vector.slice(), seconds, tuning, weight) };
+      return {
+        ...chunk,
+        ...centroidOf(space.embed(forEmbedding, band).vector.slice(), seconds, tuning, weight),
+      };
     });
     const known = voices.map(({ centroid }) => centroid);
     X.spy?.(embedded);
-    const { labels, confidences, centroids } = new Clusterer(known, embedded, tuning).cluster(bounds);
+    const { labels, confidences, centroids } = new Clusterer(known, embedded, tuning).cluster(
+      bounds,
+    );
 
     const earlier = groupBy(voices.keys(), (i) => labels[i]);
     const added = groupBy(chunks.keys(), (i) => labels[voices.length + i]);
@@ -98,7 +105,11 @@ export class Diarizer {
         speech: pooled(blocks, clean.length > 0 ? clean : own.map((i) => chunks[i])),
         attributions: [
           ...merged.flatMap(({ attributions }) => attributions),
-          ...own.map((i) => ({ start: chunks[i].start, end: chunks[i].end, confidence: confidences[i] })),
+          ...own.map((i) => ({
+            start: chunks[i].start,
+            end: chunks[i].end,
+            confidence: confidences[i],
+          })),
         ],
       };
     });

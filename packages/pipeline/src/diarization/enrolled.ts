@@ -37,7 +37,8 @@ export class StoreFollower implements Enrolled {
     if (revision === this.revision) return this.current;
     const firstIds = new Set(this.first?.ids);
     const next = this.isNarrowed
-      ? (await this.cache.choose((rows) => ({ chosen: rows.filter(({ id }) => firstIds.has(id)) }))).candidates
+      ? (await this.cache.choose((rows) => ({ chosen: rows.filter(({ id }) => firstIds.has(id)) })))
+          .candidates
       : await this.cache.of();
     this.isComplete = (next?.ids ?? []).filter((id) => firstIds.has(id)).length === firstIds.size;
     this.revision = revision;

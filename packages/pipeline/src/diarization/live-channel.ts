@@ -1,5 +1,11 @@
 // The last few seconds of one channel of a live stream.
-import { WORKING_RATE, joinFrames, joinSamples, type FlaggedFrames, type Stage } from '@whospoke/dsp';
+import {
+  WORKING_RATE,
+  joinFrames,
+  joinSamples,
+  type FlaggedFrames,
+  type Stage,
+} from '@whospoke/dsp';
 import { sliceRows } from '@whospoke/models';
 import { methodsOf, type Blocks, type TimedFrames } from './chunks.js';
 import { segmentByNetwork, segmentsOfFlags, type SpeechSegment } from './segmentation.js';
@@ -27,7 +33,9 @@ export class LiveChannel {
 
   push(samples: Float32Array): void {
     this.end += samples.length;
-    this.samples = joinSamples([this.samples, samples]).subarray(-this.windowSeconds * WORKING_RATE);
+    this.samples = joinSamples([this.samples, samples]).subarray(
+      -this.windowSeconds * WORKING_RATE,
+    );
     this.addFrames((frontEnd) => frontEnd.push(samples));
   }
 

@@ -86,16 +86,24 @@ export class LiveVoices {
     const { tuning } = this;
     const { vector, weight, cohesion } = heard.centroid;
     const affinity = relativeAffinity(dot(centroid.vector, vector), cohesion, cohesion);
-    const sureness = reliability(centroid.weight, tuning) * reliability(weight, tuning) ** tuning.young;
+    const sureness =
+      reliability(centroid.weight, tuning) * reliability(weight, tuning) ** tuning.young;
     return tuning.scale * sureness * (affinity - tuning.liveThreshold);
   }
 
   /** Adds speech to a voice, which may then turn out to be an earlier one, or get a name. */
   hear(voice: LiveVoice, observation: Observation, speaking: readonly LiveVoice[]): TrackEvent[] {
-    if (!voice.heard || observation.start >= voice.heard.end - 0.01) this.absorb(voice, observation);
+    if (!voice.heard || observation.start >= voice.heard.end - 0.01)
+      this.absorb(voice, observation);
     const { speech } = voice.heard!;
-    const events = this.review(voice, observation.speech.seconds > speech.seconds ? observation.speech : speech, speaking);
-    const twin = this.all.find((other) => other !== voice && !speaking.includes(other) && this.areOne(voice, other));
+    const events = this.review(
+      voice,
+      observation.speech.seconds > speech.seconds ? observation.speech : speech,
+      speaking,
+    );
+    const twin = this.all.find(
+      (other) => other !== voice && !speaking.includes(other) && this.areOne(voice, other),
+    );
     if (twin) events.push(...this.merge(voice, twin));
     if (this.settings.labelStrangers) voice.speaker ??= this.anonymous.next().value;
     return events;
@@ -107,7 +115,9 @@ export class LiveVoices {
     const [a, b] = [heard.centroid, added.centroid];
     const weight = a.weight + b.weight;
     const products =
-      a.weight ** 2 * a.cohesion + 2 * a.weight * b.weight * dot(a.vector, b.vector) + b.weight ** 2 * b.cohesion;
+      a.weight ** 2 * a.cohesion +
+      2 * a.weight * b.weight * dot(a.vector, b.vector) +
+      b.weight ** 2 * b.cohesion;
     voice.heard = {
       end: Math.max(heard.end, added.end),
       speech: pooled(this.blocks, [heard.speech, added.speech]),
@@ -138,13 +148,19 @@ export class LiveVoices {
 
   private review(voice: LiveVoice, speech: Speech, speaking: readonly LiveVoice[]): TrackEvent[] {
     const { candidates } = this;
-    const due = Math.min(REVIEW_GROWTH * voice.reviewedSeconds, voice.reviewedSeconds + REVIEW_SECONDS);
+    const due = Math.min(
+      REVIEW_GROWTH * voice.reviewedSeconds,
+      voice.reviewedSeconds + REVIEW_SECONDS,
+    );
     if (!candidates || speech.seconds < Math.max(due, MIN_SPEECH_SECONDS)) return [];
     voice.reviewedSeconds = speech.seconds;
     const posteriors = confidences(candidates.scorer.score(speech.forNaming).llrs);
     const best = argmax(posteriors);
-    const isFree = !speaking.some((other) => other !== voice && other.person?.id === candidates.ids[best]);
-    if (posteriors[best] >= this.settings.minConfidence && isFree) return this.name(voice, best, posteriors[best]);
+    const isFree = !speaking.some(
+      (other) => other !== voice && other.person?.id === candidates.ids[best],
+    );
+    if (posteriors[best] >= this.settings.minConfidence && isFree)
+      return this.name(voice, best, posteriors[best]);
     const own = voice.person ? candidates.ids.indexOf(voice.person.id) : -1;
     return own >= 0 && posteriors[own] < KEEP_CONFIDENCE ? this.name(voice, -1, 0) : [];
   }

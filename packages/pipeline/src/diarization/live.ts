@@ -79,7 +79,9 @@ export class LiveEngine implements Engine {
   async push(channels: readonly Float32Array[]): Promise<TrackEvent[]> {
     const { tick, waiting } = this;
     const held = waiting[0]?.length ?? 0;
-    const all = channels.map((samples, i) => joinSamples([waiting[i] ?? new Float32Array(held), samples]));
+    const all = channels.map((samples, i) =>
+      joinSamples([waiting[i] ?? new Float32Array(held), samples]),
+    );
     const events: TrackEvent[] = [];
     let at = 0;
     for (; at + tick <= all[0].length; at += tick) {
@@ -104,7 +106,9 @@ export class LiveEngine implements Engine {
 
   private hear(channels: readonly Float32Array[]): void {
     channels.forEach((samples, i) =>
-      (this.channels[i] ??= new LiveChannel(this.blocks, X.past + this.delay, this.heard)).push(samples),
+      (this.channels[i] ??= new LiveChannel(this.blocks, X.past + this.delay, this.heard)).push(
+        samples,
+      ),
     );
     this.heard += channels[0].length;
   }
@@ -118,9 +122,13 @@ export class LiveEngine implements Engine {
     const events = this.voices.follow(candidates);
     this.recent = this.recent.filter((decision) => decision.end > start - X.past);
     const segments = await Promise.all(this.channels.map((channel) => channel.segments()));
-    for (const step of this.stepsIn({ start, end }, segments)) events.push(...(await this.decide(step)));
+    for (const step of this.stepsIn({ start, end }, segments))
+      events.push(...(await this.decide(step)));
     const upcoming = segments.flat().filter((segment) => segment.end > end);
-    const silentUntil = Math.min(this.heard / WORKING_RATE - 0.25, ...upcoming.map((segment) => segment.start));
+    const silentUntil = Math.min(
+      this.heard / WORKING_RATE - 0.25,
+      ...upcoming.map((segment) => segment.start),
+    );
     return [...events, ...this.writer.settle(Math.max(end, silentUntil))];
   }
 
@@ -132,7 +140,8 @@ export class LiveEngine implements Engine {
         const [start, end] = [Math.max(segment.start, due.start), Math.min(segment.end, due.end)];
         // The last moment of a segment goes to nobody, rather than to the wrong voice.
         if (end - start < (segment.end <= due.end ? X.tail : 0.001)) continue;
-        const isOwn = ({ localSpeaker }: SpeechSegment): boolean => localSpeaker === segment.localSpeaker;
+        const isOwn = ({ localSpeaker }: SpeechSegment): boolean =>
+          localSpeaker === segment.localSpeaker;
         const own = Intervals.of(segments.filter(isOwn));
         const others = Intervals.of(segments.filter((each) => !isOwn(each)));
         steps.push({ start, end, channel, segment, own, others });
@@ -148,9 +157,13 @@ export class LiveEngine implements Engine {
     const seconds = step.end - step.start;
     const isContinued = step.segment.start < step.start;
     const isAdditive = tuning.context === 0;
-    const window = isAdditive ? step : { start: Math.max(step.segment.start, step.start - tuning.context), end: now };
+    const window = isAdditive
+      ? step
+      : { start: Math.max(step.segment.start, step.start - tuning.context), end: now };
     const evidence = await this.evidence(step, window);
-    const ahead = isAdditive ? await this.evidence(step, { start: step.end, end: step.segment.end }) : undefined;
+    const ahead = isAdditive
+      ? await this.evidence(step, { start: step.end, end: step.segment.end })
+      : undefined;
     const previous = this.previousOf(step);
     if (!evidence && !previous) return [];
     const share = isAdditive || !isContinued ? 1 : X.share;
@@ -158,52 +171,86 @@ export class LiveEngine implements Engine {
     const stay = isVad ? X.lvadStay : X.lstay;
     const penalty = isContinued ? stay : isVad ? X.lvadPause : X.lpause;
     const rivals = this.recent.filter(
-      (other) => other.end > step.start - 0.3 && (other.channel !== step.channel ? other.end > step.start : step.others.crop(other).duration > step.own.crop(other).duration || other.end > step.start),
+      (other) =>
+        other.end > step.start - 0.3 &&
+        (other.channel !== step.channel
+          ? other.end > step.start
+          : step.others.crop(other).duration > step.own.crop(other).duration ||
+            other.end > step.start),
     );
     const totals: Scores = new Map();
     const outlook: Scores = new Map();
     const bestAhead = ahead && greatest(ahead.scores);
     for (const state of (evidence?.scores ?? previous!.totals).keys()) {
       const entry = -(previous ? penalty : 0) - (state === 'new' ? tuning.novelty : 0);
-      let total = Math.max(previous?.totals.get(state) ?? -Infinity, entry) + share * (evidence?.scores.get(state) ?? 0);
+      let total =
+        Math.max(previous?.totals.get(state) ?? -Infinity, entry) +
+        share * (evidence?.scores.get(state) ?? 0);
       for (const rival of rivals) if (this.isOf(state, rival.voice)) total -= X.lapart;
       totals.set(state, total);
       const switchAhead = stay + (ahead?.scores.get('new') === bestAhead ? tuning.novelty : 0);
-      outlook.set(state, total + (ahead ? Math.max(ahead.scores.get(state)!, bestAhead! - switchAhead) : 0));
+      outlook.set(
+        state,
+        total + (ahead ? Math.max(ahead.scores.get(state)!, bestAhead! - switchAhead) : 0),
+      );
     }
     void seconds;
     const highest = greatest(outlook);
     const [state] = [...outlook].find(([, total]) => total === highest)!;
-    const voice = state === 'new' ? this.voices.add() : typeof state === 'number' ? this.voices.ofCandidate(state) : survivorOf(state);
+    const voice =
+      state === 'new'
+        ? this.voices.add()
+        : typeof state === 'number'
+          ? this.voices.ofCandidate(state)
+          : survivorOf(state);
     const best = greatest(totals);
     for (const [each, total] of totals) totals.set(each, total - best);
     if (state === 'new') totals.set(voice, totals.get('new')!).delete('new');
 
-    const speaking = this.recent.filter(({ end }) => end > step.start).map((other) => survivorOf(other.voice));
-    const named = evidence?.observation ? this.voices.hear(voice, evidence.observation, speaking) : [];
+    const speaking = this.recent
+      .filter(({ end }) => end > step.start)
+      .map((other) => survivorOf(other.voice));
+    const named = evidence?.observation
+      ? this.voices.hear(voice, evidence.observation, speaking)
+      : [];
     const survivor = survivorOf(voice);
     if (survivor !== voice) totals.set(survivor, 0);
     this.recent.push({ start: step.start, end: step.end, channel: step.channel, voice, totals });
-    const posterior = 1 / [...outlook.values()].reduce((sum, total) => sum + Math.exp(total - highest), 0);
+    const posterior =
+      1 / [...outlook.values()].reduce((sum, total) => sum + Math.exp(total - highest), 0);
     const confidence = posterior * (voice.person?.confidence ?? 1);
     const written = this.writer.write(voice, { start: step.start, end: step.end, confidence });
     // A voice that is named at once never was unknown.
-    return [...(state === 'new' ? named.filter((event) => event.type !== 'named' || event.voice !== voice.voice) : named), ...written];
+    return [
+      ...(state === 'new'
+        ? named.filter((event) => event.type !== 'named' || event.voice !== voice.voice)
+        : named),
+      ...written,
+    ];
   }
 
   private isOf(state: State, voice: LiveVoice): boolean {
-    return typeof state === 'number' ? this.closedSet?.ids[state] === voice.person?.id : state === survivorOf(voice);
+    return typeof state === 'number'
+      ? this.closedSet?.ids[state] === voice.person?.id
+      : state === survivorOf(voice);
   }
 
   /** The latest decision on the same local speaker. */
   private previousOf({ channel, own, others, start }: Step): Decision | undefined {
-    const earlier = this.recent.filter((decision) => decision.channel === channel && decision.end <= start + 1e-6);
+    const earlier = this.recent.filter(
+      (decision) => decision.channel === channel && decision.end <= start + 1e-6,
+    );
     const alone = own.difference(others);
-    return earlier.findLast((decision) => alone.crop(decision).duration > (decision.end - decision.start) / 2);
+    return earlier.findLast(
+      (decision) => alone.crop(decision).duration > (decision.end - decision.start) / 2,
+    );
   }
 
   /** Per state, the log-likelihood of the local speaker's speech in a window. */
-  private async evidence({ channel, own, others }: Step, window: Span): Promise<{ scores: Scores; observation?: Observation } | undefined> {
+  private async evidence(
+    { channel, own, others }: Step,
+    window: Span,
+  ): Promise<{ scores: Scores; observation?: Observation } | undefined> {
     const { blocks, closedSet, tuning, voices } = this;
     const spoken = own.crop(window);
     const alone = Intervals.of(spoken.spans.flatMap((span) => unsharedPart(span, others).spans));
@@ -212,19 +259,37 @@ export class LiveEngine implements Engine {
     if (closedSet && isFrameScorer(closedSet.scorer)) {
       const frames = framesAt(channel.frames.at(-1)!, times);
       const scores = frames && closedSet.scorer.frameLogLikelihoods(frames);
-      return scores && { scores: new Map([...scores].map((score, place) => [place, weight * X.frameScale * score])) };
+      return (
+        scores && {
+          scores: new Map(
+            [...scores].map((score, place) => [place, weight * X.frameScale * score]),
+          ),
+        }
+      );
     }
     const speech = await speechAt(blocks, channel.frames, times);
     if (!speech) return undefined;
     if (closedSet) {
       const { scores } = closedSet.scorer.score(speech.forNaming);
-      return { scores: new Map([...scores].map((score, place) => [place, weight * X.scoreScale * score])) };
+      return {
+        scores: new Map([...scores].map((score, place) => [place, weight * X.scoreScale * score])),
+      };
     }
     const { space } = blocks.embedder;
-    const { vector } = space.embed(speech.forEmbedding, (this.band ??= space.band(speech.forEmbedding)));
+    const { vector } = space.embed(
+      speech.forEmbedding,
+      (this.band ??= space.band(speech.forEmbedding)),
+    );
     const centroid = centroidOf(vector.slice(), speech.seconds, tuning, weight * speech.seconds);
-    const observation = { start: times.spans[0].start, end: times.spans.at(-1)!.end, speech, centroid };
-    const scores: Scores = new Map(voices.all.map((voice) => [voice, voices.llr(observation, voice)]));
+    const observation = {
+      start: times.spans[0].start,
+      end: times.spans.at(-1)!.end,
+      speech,
+      centroid,
+    };
+    const scores: Scores = new Map(
+      voices.all.map((voice) => [voice, voices.llr(observation, voice)]),
+    );
     if (voices.all.filter(({ heard }) => heard).length < this.settings.max) scores.set('new', 0);
     return { scores, observation };
   }

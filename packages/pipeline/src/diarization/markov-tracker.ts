@@ -77,17 +77,27 @@ export class MarkovTracker implements Engine {
     const label = this.labels.get(speaker) ?? { voice: voiceId(this.labels.size), speaker };
     this.labels.set(speaker, label);
     const events = spans.flatMap(({ start, end }) =>
-      this.writer.write(label, { start, end: Math.min(end, this.samples / WORKING_RATE), confidence }),
+      this.writer.write(label, {
+        start,
+        end: Math.min(end, this.samples / WORKING_RATE),
+        confidence,
+      }),
     );
     return [...events, ...this.writer.settle(this.time)];
   }
 
-  private async judge(speech: Matrix, { names, scorer }: Candidates): Promise<{ speaker: string | null; confidence: number }> {
+  private async judge(
+    speech: Matrix,
+    { names, scorer }: Candidates,
+  ): Promise<{ speaker: string | null; confidence: number }> {
     const { extractor } = this.method;
     const statistics = await extractor.statistics(speech, 'test');
     const best = argmax(scorer.score(statistics).scores);
     const winner = names[best];
-    this.run = [...this.run.filter((block) => block.winner === winner), { winner, statistics }].slice(-JUDGED_BLOCKS);
+    this.run = [
+      ...this.run.filter((block) => block.winner === winner),
+      { winner, statistics },
+    ].slice(-JUDGED_BLOCKS);
     const { llrs } = scorer.score(extractor.pool(this.run.map((block) => block.statistics)));
     const confidence = confidences(llrs)[best];
     const isClosed = this.settings.closedSet && this.enrolled.isComplete;

@@ -55,13 +55,15 @@ export function nameVoices(
     const prior = speakerPrior(holders.size, holders.size + strangers, names.length);
     const isFull = holders.size === names.length;
     const posteriors = confidences(
-      llrs[voice].map((llr, candidate) => {
-        const own = holders.get(candidate);
-        if (!own) return llr + prior;
-        const isTaken = spare <= 0 || own.some((other) => talkAtOnce(times[voice], times[other]));
-        if (isTaken && !(closedSet && isFull)) return -Infinity;
-        return closedSet ? llr - X.reuse : llr;
-      }).map((llr, _, all) => (closedSet ? llr - all[argmax(all)] + 30 : llr)),
+      llrs[voice]
+        .map((llr, candidate) => {
+          const own = holders.get(candidate);
+          if (!own) return llr + prior;
+          const isTaken = spare <= 0 || own.some((other) => talkAtOnce(times[voice], times[other]));
+          if (isTaken && !(closedSet && isFull)) return -Infinity;
+          return closedSet ? llr - X.reuse : llr;
+        })
+        .map((llr, _, all) => (closedSet ? llr - all[argmax(all)] + 30 : llr)),
     );
     const best = argmax(posteriors);
     if (closedSet || (posteriors[best] >= minConfidence && speech.seconds >= MIN_SPEECH_SECONDS)) {

@@ -76,7 +76,10 @@ export class OfflineEngine implements Engine {
     }));
   }
 
-  private async namesOf(voices: readonly Voice[], candidates: Candidates): Promise<(Name | undefined)[]> {
+  private async namesOf(
+    voices: readonly Voice[],
+    candidates: Candidates,
+  ): Promise<(Name | undefined)[]> {
     const { settings, clip } = this;
     const closedSet = settings.closedSet && this.enrolled.isComplete;
     const names = nameVoices(voices, candidates, { ...settings, closedSet });
@@ -91,17 +94,28 @@ export class OfflineEngine implements Engine {
   }
 
   /** Voices with one name become one. `voices` are in order of first appearance. */
-  private labelled(voices: readonly Voice[], names: readonly (Name | undefined)[], enrolled: readonly string[]): LabelledVoice[] {
+  private labelled(
+    voices: readonly Voice[],
+    names: readonly (Name | undefined)[],
+    enrolled: readonly string[],
+  ): LabelledVoice[] {
     const anonymous = anonymousLabels((name) => enrolled.includes(name));
     const people = groupBy(voices.keys(), (i) => names[i]?.speaker ?? i);
     return [...people.values()].map((own, index) => ({
       label: {
         voice: voiceId(index),
-        speaker: names[own[0]]?.speaker ?? (this.settings.labelStrangers ? anonymous.next().value : null),
+        speaker:
+          names[own[0]]?.speaker ?? (this.settings.labelStrangers ? anonymous.next().value : null),
       },
-      speech: pooled(this.blocks, own.map((i) => voices[i].speech)),
+      speech: pooled(
+        this.blocks,
+        own.map((i) => voices[i].speech),
+      ),
       attributions: own.flatMap((i) =>
-        voices[i].attributions.map((said) => ({ ...said, confidence: said.confidence * (names[i]?.confidence ?? 1) })),
+        voices[i].attributions.map((said) => ({
+          ...said,
+          confidence: said.confidence * (names[i]?.confidence ?? 1),
+        })),
       ),
     }));
   }

@@ -59,7 +59,9 @@ function boundsOf({ count, minSpeakers, maxSpeakers }: TrackOptions): Bounds {
 
 /** Fills in the defaults, and refuses what is out of range. */
 export function settingsOf(
-  options: TrackOptions & Pick<ReadOptions, 'start' | 'signal'> & Pick<Settings, 'minConfidence' | 'onSamples'>,
+  options: TrackOptions &
+    Pick<ReadOptions, 'start' | 'signal'> &
+    Pick<Settings, 'minConfidence' | 'onSamples'>,
 ): Settings {
   const {
     closedSet = false,
@@ -73,5 +75,15 @@ export function settingsOf(
   } = options;
   checkRange('The delay in seconds', delaySeconds, MIN_DELAY_SECONDS, MAX_DELAY_SECONDS);
   const offset = Math.round(start * WORKING_RATE);
-  return { ...boundsOf(options), closedSet, live, delaySeconds, minConfidence, labelStrangers, offset, signal, onSamples };
+  return {
+    ...boundsOf(options),
+    closedSet,
+    live,
+    delaySeconds,
+    minConfidence,
+    labelStrangers,
+    offset,
+    signal,
+    onSamples,
+  };
 }

@@ -109,7 +109,10 @@ class Stitcher {
     const taper = weights.map((_, i) => Math.min(i + 1, length - i));
     const middle = (first + weights.indexOf(0) / 2) * HOP_SECONDS;
     order.forEach((source, slot) => {
-      addTo(sums[slot], activity[source].map((value, i) => value * taper[i]));
+      addTo(
+        sums[slot],
+        activity[source].map((value, i) => value * taper[i]),
+      );
       if (shared[slot][source] < PAUSE_SECONDS) this.breaks[slot].push(middle);
     });
     addTo(weights, taper);
@@ -126,7 +129,8 @@ export async function segmentByNetwork(
   samples: Float32Array,
 ): Promise<SpeechSegment[]> {
   const stitcher = new Stitcher(Math.ceil(samples.length / HOP) + 1);
-  const windowAt = (first: number): Float32Array => samples.subarray(first * HOP, first * HOP + WINDOW);
+  const windowAt = (first: number): Float32Array =>
+    samples.subarray(first * HOP, first * HOP + WINDOW);
   const starts = windowStarts(samples.length).filter((first) => !isSilent(windowAt(first)));
   const segmentations = await network.segment(starts.map(windowAt));
   starts.forEach((first, i) => stitcher.add(first, activityOf(segmentations[i])));

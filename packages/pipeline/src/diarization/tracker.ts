@@ -44,7 +44,9 @@ export class Tracker {
   }
 
   /** Takes mono samples, or a chunk as `readChannels` gives it. The caller may reuse them at once. */
-  push(audio: Float32Array | Partial<ChannelChunk> & Pick<ChannelChunk, 'channels'>): Promise<TrackEvent[]> {
+  push(
+    audio: Float32Array | (Partial<ChannelChunk> & Pick<ChannelChunk, 'channels'>),
+  ): Promise<TrackEvent[]> {
     const { channels, offset = 0 } = 'channels' in audio ? audio : { channels: [audio] };
     const copies = channels.map((samples) => samples.slice());
     return this.inTurn(async () => [

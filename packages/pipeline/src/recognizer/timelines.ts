@@ -9,7 +9,9 @@ import { Tracker, type Engine } from '../diarization/tracker.js';
 import type { Context } from './context.js';
 import type { ListenOptions, TimelineOptions } from './options.js';
 
-export type TrackerOptions = ListenOptions & TrackOptions & Pick<TimelineOptions, 'start' | 'signal' | 'onSamples'>;
+export type TrackerOptions = ListenOptions &
+  TrackOptions &
+  Pick<TimelineOptions, 'start' | 'signal' | 'onSamples'>;
 export type DiarizeOptions = TimelineOptions & Omit<TrackOptions, 'closedSet' | 'labelStrangers'>;
 
 /** A timeline, with what it takes to know its voices again elsewhere. */
@@ -26,10 +28,17 @@ export async function track<Audio>(
   audio: Audio,
   options: TimelineOptions & TrackOptions,
 ): Promise<Timeline> {
-  return timelineOf(await tracker(context, options), readChannels(context.sourceOf(audio), options));
+  return timelineOf(
+    await tracker(context, options),
+    readChannels(context.sourceOf(audio), options),
+  );
 }
 
-export function diarize<Audio>(context: Context<Audio>, audio: Audio, options: DiarizeOptions): Promise<Timeline> {
+export function diarize<Audio>(
+  context: Context<Audio>,
+  audio: Audio,
+  options: DiarizeOptions,
+): Promise<Timeline> {
   return track(context, audio, { ...options, closedSet: false, labelStrangers: true });
 }
 
@@ -39,16 +48,22 @@ export async function* trackLive<Audio>(
   options: TimelineOptions & TrackOptions,
 ): AsyncGenerator<TrackEvent> {
   const live = await tracker(context, { ...options, live: options.live ?? true });
-  for await (const chunk of readChannels(context.sourceOf(audio), options)) yield* await live.push(chunk);
+  for await (const chunk of readChannels(context.sourceOf(audio), options))
+    yield* await live.push(chunk);
   yield* await live.finish();
 }
 
-export async function tracker<Audio>(context: Context<Audio>, options: TrackerOptions): Promise<Tracker> {
+export async function tracker<Audio>(
+  context: Context<Audio>,
+  options: TrackerOptions,
+): Promise<Tracker> {
   const settings = settingsOf({ ...options, minConfidence: context.minConfidence(options) });
   const { speakers, signal } = options;
   const cache = await context.candidateCache();
   const needsNames = speakers || settings.closedSet || !(settings.live || settings.labelStrangers);
-  const first = await (needsNames ? context.candidates(speakers, signal) : cache.of(speakers, signal));
+  const first = await (needsNames
+    ? context.candidates(speakers, signal)
+    : cache.of(speakers, signal));
   const enrolled = new StoreFollower(context.store, cache, first, speakers !== undefined);
   return new Tracker(await engineOf(context, enrolled, settings), cache.method.name, settings);
 }
@@ -64,11 +79,18 @@ export async function findVoices<Audio>(
   const blocks = await blocksOf(context, false);
   const engine = new OfflineEngine(blocks, NOBODY, settings);
   const { name, space } = blocks.embedder;
-  const timeline = await timelineOf(new Tracker(engine, name, settings), readChannels(context.sourceOf(audio), options));
+  const timeline = await timelineOf(
+    new Tracker(engine, name, settings),
+    readChannels(context.sourceOf(audio), options),
+  );
   return { timeline, model: space.id, voices: engine.details() };
 }
 
-async function engineOf<Audio>(context: Context<Audio>, enrolled: Enrolled, settings: Settings): Promise<Engine> {
+async function engineOf<Audio>(
+  context: Context<Audio>,
+  enrolled: Enrolled,
+  settings: Settings,
+): Promise<Engine> {
   const method = await context.method();
   if (method.name === 'markov' && !settings.labelStrangers) {
     const { MarkovTracker } = await import('../diarization/markov-tracker.js');
@@ -89,9 +111,11 @@ async function blocksOf<Audio>(context: Context<Audio>, withNames: boolean): Pro
   };
 }
 
-async function timelineOf(tracker: Tracker, chunks: AsyncIterable<ChannelChunk>): Promise<Timeline> {
+async function timelineOf(
+  tracker: Tracker,
+  chunks: AsyncIterable<ChannelChunk>,
+): Promise<Timeline> {
   for await (const chunk of chunks) await tracker.push(chunk);
   await tracker.finish();
   return tracker.timeline();
 }
-
