@@ -171,6 +171,7 @@ describe('a table of paths and speakers', () => {
     ['Start [hh:mm:ss.ms],Length (s)', '00:01:00.000,30'],
     ['start_ms,endMs', '60000,90000'],
     ['Begin Time (min),Duration in minutes', '1,0.5'],
+    ['Start (ms),End (ms)', '60000 ms,90000.0'],
     ['tbeg,tdur', '60,30'],
     ['In,Out,duration,take', '60,90,30,2'],
   ])('reads a range under %s', async (headings, times) => {
@@ -188,9 +189,15 @@ describe('a table of paths and speakers', () => {
     ['start,offset', '10,20', '"start" and "offset" could both'],
     ['Start (mm:ss)', '01:15:00', 'does not fit the heading'],
     ['duration,start,stop', '3.0,0,48000', 'not samples'],
+    ['start_ms', '1.500', 'does not fit the heading'],
     ['channel', '0', 'a number from 1'],
   ])('refuses %s holding %s', async (headings, times, message) => {
     await expect(readList(`path,speaker,${headings}\na.wav,awb,${times}`)).rejects.toThrow(message);
+  });
+
+  it('reads channels as words, and as a data frame saves them', async () => {
+    const list = 'path,speaker,channel\na\t1.wav,awb,2.0\na.wav,slt,Left\na.wav,rms,';
+    expect((await readList(list)).map(({ channel }) => channel)).toEqual([2, 1, undefined]);
   });
 
   it('ignores columns that hold no times, and those marked with #', async () => {

@@ -186,6 +186,7 @@ describe('subtitles', () => {
 });
 
 it.each([
+  ['\n', /empty/],
   ['Just the words.', /has no times/],
   ['1\n00:00:01,000 --> 00:61:00,000\nHi', /line 2: cannot read the times/],
   [

@@ -42,7 +42,7 @@ function columnOf(header: Row, kind: keyof typeof HEADINGS): number | undefined 
   return matches[0];
 }
 
-function headedColumns(rows: readonly Row[]): Columns | undefined {
+export function headedColumns(rows: readonly Row[]): Columns | undefined {
   for (const [index, header] of rows.entries()) {
     const [file, speaker] = [columnOf(header, 'file'), columnOf(header, 'speaker')];
     if (file === undefined || speaker === undefined) continue;
@@ -64,7 +64,7 @@ function headedColumns(rows: readonly Row[]): Columns | undefined {
 const PATH_LIKE = /[/\\\d]|\.\s?\w+$|.(wav|flac|ogg|opus)$/i;
 
 /** With no header that we know, two columns still explain themselves: one names audio files. */
-function evidentColumns(rows: readonly Row[]): Columns | undefined {
+export function evidentColumns(rows: readonly Row[]): Columns | undefined {
   const firstAudio = rows.findIndex(({ cells }) => cells.some(isAudioName));
   const cells = rows[firstAudio]?.cells ?? [];
   const filled = [...cells.keys()].filter((column) => cells[column] !== '');
@@ -81,8 +81,4 @@ function evidentColumns(rows: readonly Row[]): Columns | undefined {
   const firstRow = rows.findIndex((row, index) => index === firstAudio || isEntry(row));
   const presumedHeader = rows.slice(0, firstRow).findLast(isPair);
   return { file, speaker, count: filled[1] + 1, firstRow, presumedHeader };
-}
-
-export function findColumns(rows: readonly Row[]): Columns | undefined {
-  return headedColumns(rows) ?? evidentColumns(rows);
 }

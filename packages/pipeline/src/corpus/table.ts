@@ -3,7 +3,13 @@ import { CsvError, parse } from 'csv-parse/sync';
 import { WhospokeError } from '../core/errors.js';
 import { listError, quoted } from '../text/lines.js';
 import { isAudioName } from './audio-files.js';
-import { findColumns, HEADER_SEARCH_ROWS, type Columns, type Row } from './columns.js';
+import {
+  evidentColumns,
+  headedColumns,
+  HEADER_SEARCH_ROWS,
+  type Columns,
+  type Row,
+} from './columns.js';
 import { DiskSpelling } from './disk-spelling.js';
 import type { CorpusEntry } from './entry.js';
 import { listedPath } from './listed-path.js';
@@ -69,7 +75,7 @@ function entryOf(row: Row, columns: Columns): CorpusEntry {
 }
 
 const CHANNEL_NAMES: Record<string, number> = { l: 1, left: 1, a: 1, r: 2, right: 2, b: 2 };
-const CHANNEL = /^(\d{1,2}|l|left|a|r|right|b)$/i;
+const CHANNEL = /^(\d{1,2}(\.0+)?|l|left|a|r|right|b)$/i;
 
 /** Reads each row's channel, unless the column is about something else, such as `phone`. */
 function channelReader(
@@ -107,7 +113,11 @@ const isComment = ({ cells }: Row): boolean =>
 /** A CSV or TSV of paths and speakers. The separator is the one under which its columns appear. */
 export async function readTable(path: string, options: ListOptions): Promise<CorpusEntry[]> {
   const text = await readText(path, options);
-  for (const delimiter of DELIMITERS) {
+  // Headings under any separator outrank a guess under another.
+  const readings = [headedColumns, evidentColumns].flatMap((findColumns) =>
+    DELIMITERS.map((delimiter) => ({ findColumns, delimiter })),
+  );
+  for (const { findColumns, delimiter } of readings) {
     const columns = findColumns(parseRows(path, text, delimiter, HEADER_SEARCH_ROWS).rows);
     if (!columns) continue;
     const { rows, strayQuote } = parseRows(path, text, delimiter);

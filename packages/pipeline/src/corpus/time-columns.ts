@@ -17,13 +17,17 @@ const ROLES: Record<Role, string> = {
 interface Unit {
   readonly spelling: string;
   readonly seconds: number;
-  /** What a cell must look like. A spreadsheet turns 1:15 into 01:15:00, and people type 1.15. */
+  /** What a cell must look like. A spreadsheet turns 1:15 into 01:15:00, people type 1.15, and 1.500 may be thousands. */
   readonly shape?: RegExp;
 }
 
 const UNITS: readonly Unit[] = [
   { spelling: '|s|secs?|seconds?', seconds: 1 },
-  { spelling: 'ms|msecs?|millis|milliseconds?', seconds: 0.001, shape: /^[^:s]+$/ },
+  {
+    spelling: 'ms|msecs?|millis|milliseconds?',
+    seconds: 0.001,
+    shape: /^(?![1-9]\d{0,2}\.\d{3}$)[^:s]+$/,
+  },
   { spelling: 'mins?|minutes?', seconds: 60, shape: /^[^:s]+$/ },
   { spelling: 'hrs?|hours?', seconds: 3600, shape: /^[^:s]+$/ },
   { spelling: '(mm?ss|minsec)(ms|m*|s*|f*)', seconds: 1, shape: /^(0|\d+:[^:]+)$/ },
@@ -92,10 +96,11 @@ function timeAt(row: Row, column?: TimeColumn): number | undefined {
   const text = column && row.cells[column.index];
   if (!text) return undefined;
   const { unit, heading } = column;
-  if (unit.shape?.test(text) === false && parseSeconds(text) !== 0) {
+  const bare = text.replace(new RegExp(`\\s?(${unit.spelling})$`, 'i'), '');
+  if (unit.shape?.test(bare) === false && parseSeconds(bare) !== 0) {
     throw listError(row, `the time ${quoted(text)} does not fit the heading ${quoted(heading)}`);
   }
-  return Number((secondsAt(row, text) * unit.seconds).toFixed(9));
+  return Number((secondsAt(row, bare) * unit.seconds).toFixed(9));
 }
 
 /** Reads the time range of each row. `taken` are the columns that hold other things. */

@@ -1,6 +1,6 @@
 import { WhospokeError } from '../core/errors.js';
 import { parseSubtitles } from './subtitles.js';
-import { MAX_TRANSCRIPT_CHARACTERS, type Transcript } from './transcript.js';
+import { MAX_TRANSCRIPT_CHARACTERS, transcriptError, type Transcript } from './transcript.js';
 import { parseWhisper } from './whisper.js';
 
 /**
@@ -18,7 +18,8 @@ export function parseTranscript(text: string, source: string = 'The transcript')
     );
   }
   const content = text.replace(/^\ufeff+/, '');
-  return /^\s*(\{|\[\s*[{\]])/.test(content)
-    ? parseWhisper(content, source)
-    : parseSubtitles(content, source);
+  if (content.trim() === '') throw transcriptError(source, 'this is empty');
+  const isJson =
+    /^\s*(\{|\[\s*[{\]])/.test(content) || (/\.json$/i.test(source) && !content.includes('-->'));
+  return isJson ? parseWhisper(content, source) : parseSubtitles(content, source);
 }
