@@ -11,6 +11,8 @@ import { threadCount, WorkerPool } from './worker-pool.js';
 const COLD_MS = 500;
 /** The work that repays a thread: it compiles the same code again, and may share a core's caches. */
 const MS_PER_THREAD = 6000;
+/** Jobs need not touch the event loop, which signals, timers and output all wait for. */
+const EVENT_LOOP_INTERVAL_MS = 50;
 /** Jobs in hand at once: enough to feed a large fleet, and few enough to take back quickly. */
 const MAX_AHEAD = 5000;
 /** Fewer for jobs that wait for their turn to commit, since those hold speech. */
@@ -158,6 +160,7 @@ function paceMeter(jobs: number): (done: number) => number {
 class GrowingRunner implements Runner {
   private readonly limit = pLimit(1);
   private pool?: WorkerPool;
+  private lastPause = 0;
 
   constructor(
     private readonly local: LocalRunner,
@@ -174,8 +177,10 @@ class GrowingRunner implements Runner {
 
   run<J extends Job>(job: J, control: JobControl): Promise<JobResult<J>> {
     return this.limit(async () => {
-      // A job need not touch the event loop, which signals, timers and output all wait for.
-      if (!this.pool) await setImmediate();
+      if (!this.pool && performance.now() - this.lastPause > EVENT_LOOP_INTERVAL_MS) {
+        await setImmediate();
+        this.lastPause = performance.now();
+      }
       return (this.pool ?? this.local).run(job, control);
     });
   }

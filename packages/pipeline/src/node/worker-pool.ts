@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { AudioSource } from '@whospoke/dsp';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Piscina } from 'piscina';
 import { checkWhole } from '../core/checks.js';
 import { errorFrom, type ErrorInfo } from '../core/errors.js';
@@ -10,12 +11,12 @@ import type { TrackEvent } from '../core/timeline.js';
 import type { ListenOptions } from '../recognizer/options.js';
 import { pinConfig, type Use } from './config.js';
 import { resultOf } from './jobs.js';
-import type { Job, JobControl, JobResult, MethodChoice } from './jobs.js';
+import type { Job, JobControl, JobResult, MethodChoice, Outcome } from './jobs.js';
 import type { FileRecognizer, RecognizerConfig } from './open.js';
 import { requirePeer } from './peers.js';
 import { choiceKey, kindOf, type Runner } from './runner.js';
 
-/** How often one thread looks at the status that another keeps. */
+/** How often one thread looks at a cell that another writes. */
 export const POLL_MS = 100;
 const MAX_THREADS = 256;
 const STREAMS_PER_THREAD = 10_000;
@@ -32,7 +33,9 @@ export type LiveOptions = MethodChoice &
 
 export interface JobTask {
   readonly job: Job;
-  readonly cells: SharedArrayBuffer;
+  /** Cells of shared memory, which reaches a thread that is too busy to read messages. */
+  readonly isAborted: Int32Array;
+  readonly progress: Float32Array;
 }
 
 export interface LiveTask {
@@ -43,33 +46,6 @@ export interface LiveTask {
 }
 
 export type LiveMessage = TrackEvent | { type: 'pull' } | { type: 'error'; error: ErrorInfo };
-
-const [WAITING, RUNNING, ABORTED] = [0, 1, 2];
-
-/** A job's state and progress in shared memory, which reaches a thread too busy to read messages. */
-export class JobStatus {
-  private readonly state: Int32Array;
-  readonly progress: Float32Array;
-
-  constructor(readonly cells = new SharedArrayBuffer(8)) {
-    this.state = new Int32Array(cells, 0, 1);
-    this.progress = new Float32Array(cells, 4, 1);
-  }
-
-  get isAborted(): boolean {
-    return Atomics.load(this.state, 0) === ABORTED;
-  }
-
-  /** False if it has been aborted. */
-  start(): boolean {
-    return Atomics.compareExchange(this.state, 0, WAITING, RUNNING) === WAITING;
-  }
-
-  /** True if it will never start. */
-  abort(): boolean {
-    return Atomics.exchange(this.state, 0, ABORTED) === WAITING;
-  }
-}
 
 export function threadCount({ threads = availableParallelism() }: PoolConfig): number {
   checkWhole('The number of threads', threads, 1, MAX_THREADS);
@@ -86,7 +62,7 @@ export function threadCount({ threads = availableParallelism() }: PoolConfig): n
  * await pool.close();
  */
 export class WorkerPool implements Runner {
-  private size: number;
+  private readonly limit: LimitFunction;
   /** Streams have threads of their own, so that a long job never holds one up. */
   private readonly started: Promise<{ jobs: Piscina; streams: Piscina }>;
   private readonly jobsUnderWay = new Set<Promise<unknown>>();
@@ -95,13 +71,14 @@ export class WorkerPool implements Runner {
   private readonly closing = new AbortController();
 
   constructor(config: PoolConfig) {
-    this.size = threadCount(config);
+    const threads = threadCount(config);
+    this.limit = pLimit(threads);
     setMaxListeners(Infinity, this.closing.signal);
     this.started = pinConfig(config, config).then((pinned) => ({
-      jobs: startThreads(pinned, { minThreads: this.size, maxThreads: this.size }),
+      jobs: startThreads(pinned, { minThreads: threads, maxThreads: threads }),
       streams: startThreads(pinned, {
         minThreads: 0,
-        maxThreads: Math.ceil(this.size / 2),
+        maxThreads: Math.ceil(threads / 2),
         concurrentTasksPerWorker: STREAMS_PER_THREAD,
       }),
     }));
@@ -110,11 +87,11 @@ export class WorkerPool implements Runner {
   }
 
   get threads(): number {
-    return this.size;
+    return this.limit.concurrency;
   }
 
   get running(): number {
-    return Math.min(this.jobsUnderWay.size, this.size);
+    return Math.min(this.jobsUnderWay.size, this.threads);
   }
 
   /** Jobs that wait for a thread. */
@@ -124,14 +101,13 @@ export class WorkerPool implements Runner {
 
   /** @internal Further threads start as jobs come for them. */
   growTo(threads: number): void {
-    this.size = threads;
+    this.limit.concurrency = threads;
     void Promise.allSettled([this.started.then(({ jobs }) => (jobs.options.maxThreads = threads))]);
   }
 
   /** An abort takes a job off the queue at once, or stops it at its next chunk of audio. */
   run<J extends Job>(job: J, control: JobControl = {}): Promise<JobResult<J>> {
-    const result = this.warmUp(job).then(() => this.dispatch(job, control));
-    return holdUntilSettled(this.jobsUnderWay, result);
+    return holdUntilSettled(this.jobsUnderWay, this.dispatch(job, control, this.warmUp(job)));
   }
 
   /** As `Recognizer.trackLive`, for raw PCM. Many streams share a thread. */
@@ -201,25 +177,33 @@ export class WorkerPool implements Runner {
     await this.warmUps.get(key);
   }
 
-  private async dispatch<J extends Job>(job: J, control: JobControl): Promise<JobResult<J>> {
-    const { signal, onProgress } = control;
-    const { jobs } = await this.started;
-    signal?.throwIfAborted();
-    const status = new JobStatus();
-    // Piscina aborts a job that has started by ending its thread, so it hears only of the others.
-    const dequeue = new AbortController();
-    const abort = (): void => void (status.abort() && dequeue.abort());
-    signal?.addEventListener('abort', abort);
-    const timer = onProgress && setInterval(() => onProgress(status.progress[0]), POLL_MS);
-    try {
-      const task: JobTask = { job, cells: status.cells };
-      return resultOf<J>(await jobs.run(task, { signal: dequeue.signal }));
-    } catch (error) {
-      throw signal?.aborted ? signal.reason : error;
-    } finally {
-      signal?.removeEventListener('abort', abort);
-      clearInterval(timer);
-    }
+  /** Jobs wait here and not in Piscina, which aborts a job by ending its thread. */
+  private async dispatch<J extends Job>(
+    job: J,
+    { signal, onProgress }: JobControl,
+    ready?: Promise<void>,
+  ): Promise<JobResult<J>> {
+    const cells = new SharedArrayBuffer(8);
+    const [isAborted, progress] = [new Int32Array(cells, 0, 1), new Float32Array(cells, 4, 1)];
+    let hasStarted = false;
+    const start = async (jobs: Piscina): Promise<Outcome<J>> => {
+      signal?.throwIfAborted();
+      hasStarted = true;
+      const timer = onProgress && setInterval(() => onProgress(progress[0]), POLL_MS);
+      const task: JobTask = { job, isAborted, progress };
+      return jobs.run(task).finally(() => clearInterval(timer));
+    };
+    let abort = (): void => {};
+    const outcome = await new Promise<Outcome<J>>((resolve, reject) => {
+      abort = () => void (hasStarted ? Atomics.store(isAborted, 0, 1) : reject(signal?.reason));
+      signal?.addEventListener('abort', abort);
+      if (signal?.aborted) abort();
+      Promise.all([this.started, ready])
+        .then(([{ jobs }]) => this.limit(start, jobs))
+        .then(resolve, reject);
+    }).finally(() => signal?.removeEventListener('abort', abort));
+    if (!outcome.ok) signal?.throwIfAborted();
+    return resultOf(outcome);
   }
 }
 
@@ -240,7 +224,6 @@ function startThreads(config: PoolConfig, options: Partial<Piscina['options']>):
     atomics: 'disabled',
     idleTimeout: Infinity,
     recordTiming: false,
-    stricterFIFO: true,
     ...options,
   });
 }

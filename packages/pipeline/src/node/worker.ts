@@ -4,20 +4,19 @@ import { workerData } from 'node:worker_threads';
 import { describeError } from '../core/errors.js';
 import { outcomeOf, type Outcome } from './jobs.js';
 import { LocalRunner } from './runner.js';
-import { JobStatus, POLL_MS } from './worker-pool.js';
+import { POLL_MS } from './worker-pool.js';
 import type { JobTask, LiveMessage, LiveTask } from './worker-pool.js';
 
 const runner = new LocalRunner(workerData);
 
-export default async function runJob({ job, cells }: JobTask): Promise<Outcome> {
-  const status = new JobStatus(cells);
+export default async function runJob({ job, isAborted, progress }: JobTask): Promise<Outcome> {
   const stop = new AbortController();
-  const heedAbort = (): void => void (status.isAborted && stop.abort());
+  const heedAbort = (): void => void (Atomics.load(isAborted, 0) && stop.abort());
   const onProgress = (fraction: number): void => {
-    status.progress[0] = fraction;
+    progress[0] = fraction;
     heedAbort();
   };
-  if (!status.start()) stop.abort();
+  heedAbort();
   // Audio of unknown length reports no progress.
   const timer = setInterval(heedAbort, POLL_MS);
   const outcome = await outcomeOf(runner.run(job, { signal: stop.signal, onProgress }));

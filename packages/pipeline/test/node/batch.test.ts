@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { WORKING_RATE, encodeWav } from '@whospoke/pipeline';
 import { WorkerPool, openRecognizer, openStore, runBatch, type Job } from '@whospoke/pipeline/node';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -103,6 +104,21 @@ describe('a batch', () => {
     expect(onWorker).not.toHaveBeenCalled();
     await collect(runBatch(VOICES.map(identification), { db, threads: 2 }));
     expect(onWorker).toHaveBeenCalledTimes(2);
+  });
+
+  it('moves to threads, at most one a core, once it sees much work ahead', async () => {
+    const onWorker = vi.fn();
+    process.on('worker', onWorker);
+    onTestFinished(() => void process.off('worker', onWorker));
+    const cores = availableParallelism();
+    const jobs = Array.from({ length: 100_000 }, (_, i) => identification(VOICES[i % 3]));
+    let [done, sinceMove] = [0, 0];
+    for await (const outcome of runBatch(jobs, { db })) {
+      expect(outcome).toMatchObject({ value: { speaker: VOICES[done++ % 3] } });
+      if ((cores === 1 || onWorker.mock.calls.length > 0) && ++sinceMove === 10) break;
+    }
+    expect(sinceMove).toBe(10);
+    expect(onWorker.mock.calls.length).toBeLessThanOrEqual(cores);
   });
 
   it('stops when it is aborted', async () => {
