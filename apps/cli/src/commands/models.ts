@@ -5,6 +5,11 @@ import { startProgress, type Progress } from '../progress.js';
 import { jsonLine, print, reportError, table, tell } from '../terminal.js';
 import { nonEmpty } from '../values.js';
 
+interface ModelStatus extends Partial<NonNullable<ResolvedModels['embedding']>> {
+  readonly model: string;
+  readonly status: 'ready' | 'wrong' | 'missing';
+}
+
 /** Says what is being downloaded, with one bar for all the files. */
 export function downloadProgress(): (progress: DownloadProgress) => void {
   const files = new Map<string, DownloadProgress>();
@@ -50,12 +55,18 @@ export function addModelsCommand(program: Command): void {
     .action(async (folder: string | undefined, flags: { models?: string; json?: boolean }) => {
       const { openNetworks, resolveModels } = await import('@whospoke/pipeline/node');
       const found = await resolveModels({ models: folder ?? flags.models, prepare: false });
-      await print(flags.json ? jsonLine(found) : statusText(found));
       const networks = openNetworks(found);
-      for (const network of [networks.segmentation, networks.embedding]) {
-        await network?.load().catch(reportError);
+      const rows: ModelStatus[] = [];
+      for (const model of ['segmentation', 'embedding'] as const) {
+        const loads = await networks[model]?.load().then(Boolean, reportError);
+        const status = loads ? 'ready' : found[model] ? 'wrong' : 'missing';
+        rows.push({ model, status, ...found[model] });
       }
       await networks.close();
+      const { unavailable } = found;
+      await print(
+        flags.json ? jsonLine({ models: rows, unavailable }) : statusText(rows, unavailable),
+      );
     });
 
   models
@@ -71,11 +82,13 @@ export function addModelsCommand(program: Command): void {
     });
 }
 
-function statusText(models: ResolvedModels): string {
-  const rows = (['segmentation', 'embedding'] as const).map((kind) => {
-    const file = models[kind];
-    if (!file) return [kind, 'missing', '', '', ''];
-    return [kind, 'ready', file.id.slice(0, 12), file.quantized ? '8-bit' : 'float32', file.path];
-  });
-  return table(rows) + (models.unavailable ? table([[models.unavailable]]) : '');
+function statusText(models: readonly ModelStatus[], unavailable?: string): string {
+  const rows = models.map(({ model, status, id = '', path = '', quantized }) => [
+    model,
+    status,
+    id.slice(0, 12),
+    status !== 'ready' ? '' : quantized ? '8-bit' : 'float32',
+    path,
+  ]);
+  return table(rows) + (unavailable ? table([[unavailable]]) : '');
 }

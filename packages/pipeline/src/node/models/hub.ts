@@ -143,6 +143,9 @@ async function download(file: PinnedFile, options: FetchOptions): Promise<Uint8A
     }
     if (received < file.bytes || sha256(bytes) !== file.sha256) throw wrong;
     return bytes;
+  } catch (error) {
+    const isCut = error instanceof Error && 'code' in error;
+    throw isCut ? new Error(`the download from ${host} broke off (${clauseOf(error)})`) : error;
   } finally {
     clearTimeout(watchdog);
     stop();

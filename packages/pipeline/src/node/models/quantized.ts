@@ -5,7 +5,7 @@ import { Memo, cacheFolder, exclusively, hashOfFile, sha256, writeAtomically } f
 import { loadRuntime } from './runtime.js';
 
 /** Raise it with any change in quantize/ that alters a graph. */
-const RECIPE = 1;
+const RECIPE = 2;
 /** A busy machine may have misjudged the speed, or lacked the memory or the disk. */
 const REFUSAL_REMEMBERED_MS = 86_400_000;
 

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { WhospokeError, describeError } from '../../core/errors.js';
@@ -53,8 +53,8 @@ export async function resolveModels(options: ModelOptions = {}): Promise<Resolve
     const unavailable = 'The models are set to "none". Unset --models or WHOSPOKE_MODELS.';
     return { disabled: true, unavailable };
   }
-  if (folder && !existsSync(folder)) {
-    const message = `The models' folder ${folder} does not exist. Make it with \`whospoke models pull DIR\`.`;
+  if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    const message = `${folder} is not a folder. Make one that holds the models with \`whospoke models pull DIR\`.`;
     throw new WhospokeError('file-not-found', message);
   }
   try {

@@ -13,7 +13,7 @@ const PROVIDERS = {
   cpu: { name: 'cpu', needs: 'nothing' },
   cuda: {
     name: 'cuda',
-    needs: `Linux on x64, CUDA, cuDNN, and the libraries that \`npm rebuild ${PACKAGE}\` downloads`,
+    needs: `Linux on x64, CUDA, cuDNN, and the libraries that the install script of ${PACKAGE} downloads`,
   },
   coreml: { name: 'coreml', needs: 'macOS' },
   directml: { name: 'dml', needs: 'Windows' },
@@ -46,7 +46,10 @@ export function loadRuntime(): NodeRuntime {
   }
   guardExit();
   try {
-    return (runtime = require(PACKAGE) as NodeRuntime);
+    runtime = require(PACKAGE) as NodeRuntime;
+    // What it would log also reaches us as an error.
+    runtime.env.logLevel = 'fatal';
+    return runtime;
   } catch (cause) {
     throw unavailable(
       `ONNX Runtime does not load on this ${process.platform}-${process.arch} machine. ` +

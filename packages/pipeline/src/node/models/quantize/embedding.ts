@@ -1,7 +1,7 @@
 import { EMBEDDING_SIGNATURE } from '../../../networks/embedding.js';
 import type { Tensor } from '../../../networks/session.js';
 import { loadRuntime } from '../runtime.js';
-import { Graph, MICROSOFT, quantizeRows, transposed } from './graph.js';
+import { Graph, MICROSOFT, quantizeRows, transposed, type Weights } from './graph.js';
 import { readLayers, type Convolution, type Gate, type Layer } from './layers.js';
 
 /** Each channel's largest magnitude, by the name of the value. */
@@ -12,10 +12,16 @@ interface Activation {
   readonly name: string;
   readonly scales: Float32Array;
   readonly zeros: Uint8Array;
+  /** The value's one channel is held this many times, and stands for their mean. */
+  readonly copies?: number;
 }
 
 /** Real speech reaches beyond the peaks of the little that we ship. */
-const HEADROOM = 1.25;
+const HEADROOM = 1.3;
+/** Of its layer's peak, for a channel that our speech hardly stirs. */
+const MIN_SHARE = 1 / 64;
+/** The input is rounded four times, at these shares of a step apart, which gives it 10 bits. */
+const INPUT_OFFSETS = Float32Array.of(-3 / 8, -1 / 8, 1 / 8, 3 / 8);
 const FLOAT = 1;
 
 /** Runs the float32 network on these inputs, to find the range of each convolution's output. */
@@ -65,8 +71,38 @@ export function quantizeEmbedding(
   weightLimit: number,
 ): Uint8Array {
   const graph = new Graph(model);
-  new Quantizer(graph, peaks, weightLimit).replace(readLayers(graph));
+  const layers = readLayers(graph);
+  new Quantizer(graph, reachesOf(layers, peaks), weightLimit).replace(layers);
   return graph.encode();
+}
+
+/**
+ * The magnitude at which each channel is to saturate. A channel's own peak is drawn towards its
+ * layer's, which is safer for speech unlike ours, and spreads the next layer's weights less.
+ */
+function reachesOf(layers: readonly Layer[], peaks: Peaks): Peaks {
+  // A sum has one scale for each term, so their channels' scales must be in the same proportions.
+  const tied = new Map<string, string[]>();
+  for (const { type, inputs, output } of layers) {
+    if (type !== 'residual') continue;
+    const values = [output, ...inputs.flatMap((input) => tied.get(input) ?? input)];
+    for (const value of values) tied.set(value, values);
+  }
+  const topOf = (value: string): number => Math.max(...peaks.get(value)!, 1e-6);
+  const reaches = new Map<string, Float32Array>();
+  for (const [value, own] of peaks) {
+    const shares = (tied.get(value) ?? [value]).map((each) => {
+      const top = topOf(each);
+      return peaks.get(each)!.map((peak) => peak / top);
+    });
+    const shareOf = (c: number): number => Math.max(MIN_SHARE, ...shares.map((share) => share[c]));
+    const reach = HEADROOM * topOf(value);
+    reaches.set(
+      value,
+      own.map((_, c) => reach * Math.sqrt(shareOf(c))),
+    );
+  }
+  return reaches;
 }
 
 class Quantizer {
@@ -75,7 +111,7 @@ class Quantizer {
 
   constructor(
     private readonly graph: Graph,
-    private readonly peaks: Peaks,
+    private readonly reaches: Peaks,
     private readonly weightLimit: number,
   ) {}
 
@@ -93,24 +129,24 @@ class Quantizer {
     const inputs = layer.inputs.map((value) => this.activations.get(value)!);
     switch (layer.type) {
       case 'input': {
-        const range = this.rangeOf(layer, false);
+        const { scales, zeros } = this.rangeOf(layer);
         const channelsLast = graph.add('Transpose', [layer.output], { perm: [0, 2, 3, 1] });
+        const offsets = graph.constant(INPUT_OFFSETS.map((offset) => offset * scales[0]));
+        const operands = [
+          graph.add('Add', [channelsLast, offsets]),
+          ...this.scaling(scales[0], zeros[0]),
+        ];
         return {
-          ...range,
-          name: graph.add('QuantizeLinear', [
-            channelsLast,
-            ...this.scaling(range.scales[0], range.zeros[0]),
-          ]),
+          name: graph.add('QuantizeLinear', operands),
+          scales,
+          zeros,
+          copies: INPUT_OFFSETS.length,
         };
       }
       case 'convolution':
-        return this.convolve(
-          inputs[0],
-          layer,
-          this.rangeOf(layer, layer.weights.dims.length === 3),
-        );
+        return this.convolve(inputs[0], layer, this.rangeOf(layer));
       case 'residual': {
-        const range = this.rangeOf(layer, false);
+        const range = this.rangeOf(layer);
         const terms = inputs.flatMap(({ name, scales, zeros }) => [
           name,
           ...this.scaling(scales[0], zeros[0]),
@@ -121,10 +157,11 @@ class Quantizer {
       case 'flatten': {
         // From [batch, bands, frames, channels] to [batch, frames, channels × bands].
         const framesFirst = graph.add('Transpose', [inputs[0].name], { perm: [0, 2, 3, 1] });
-        return {
-          ...inputs[0],
-          name: graph.add('Reshape', [framesFirst, graph.integers(0, 0, -1)]),
-        };
+        // A computed end hides the shapes from here on. Given them, the runtime would compare each
+        // pair of values for a buffer to reuse, which makes loading several times slower.
+        const end = graph.add('Abs', [graph.integers(3)]);
+        const shape = graph.add('Slice', [graph.integers(0, 0, -1), graph.integers(0), end]);
+        return { ...inputs[0], name: graph.add('Reshape', [framesFirst, shape]) };
       }
       case 'concat':
         return {
@@ -141,18 +178,12 @@ class Quantizer {
     }
   }
 
-  /**
-   * A ReLU is free: with zero at byte 0, what is negative saturates. A channel's own range is drawn
-   * halfway to the layer's, which is safer for speech unlike ours and spreads the next weights less.
-   */
-  private rangeOf({ output, rectified }: Layer, perChannel: boolean): Omit<Activation, 'name'> {
-    const peaks = this.peaks.get(output)!;
-    const top = Math.max(...peaks, 1e-6);
-    const reach = (peak: number): number =>
-      perChannel ? HEADROOM * Math.sqrt(top * Math.max(peak, top / 64)) : top;
+  /** A ReLU is free: with zero at byte 0, what is negative saturates. */
+  private rangeOf({ output, rectified }: Layer): Omit<Activation, 'name'> {
+    const reaches = this.reaches.get(output)!;
     return {
-      scales: peaks.map((peak) => reach(peak) / (rectified ? 255 : 127)),
-      zeros: new Uint8Array(peaks.length).fill(rectified ? 0 : 128),
+      scales: reaches.map((reach) => reach / (rectified ? 255 : 127)),
+      zeros: new Uint8Array(reaches.length).fill(rectified ? 0 : 128),
     };
   }
 
@@ -166,10 +197,8 @@ class Quantizer {
     output: Omit<Activation, 'name'>,
   ): Activation {
     const { graph } = this;
-    const {
-      weights: { data, dims },
-      attributes,
-    } = convolution;
+    const { attributes, weights } = convolution;
+    const { data, dims } = input.copies ? spreadOver(input.copies, weights) : weights;
     const [filters, depth] = dims;
     const taps = data.length / filters / depth;
     const isDepthwise = Number(attributes.group ?? 1) > 1;
@@ -177,8 +206,8 @@ class Quantizer {
     const scaled = new Float32Array(data.length);
     for (let filter = 0, at = 0; filter < filters; filter++) {
       for (let i = 0; i < depth; i++) {
-        // A flattened input has more channels than scales, but these are all equal.
-        const channel = (isDepthwise ? filter : i) % input.scales.length;
+        // A flattened input has one scale for all the bands of a channel.
+        const channel = isDepthwise ? filter : Math.floor((i * input.scales.length) / depth);
         const offset = input.zeros[channel] - input.zeros[0];
         for (let tap = 0; tap < taps; tap++, at++) {
           scaled[at] = data[at] * input.scales[channel];
@@ -253,4 +282,14 @@ class Quantizer {
   private scaling(scale: number, zero: number): [scale: string, zeroPoint: string] {
     return [this.graph.scalar(Float32Array.of(scale)), this.graph.scalar(Uint8Array.of(zero))];
   }
+}
+
+/** Filters of one channel, made to take the mean of its copies. The runtime is faster on four, too. */
+function spreadOver(copies: number, { data, dims }: Weights): Weights {
+  const [filters, , ...kernel] = dims;
+  const taps = data.length / filters;
+  const spread = new Float32Array(copies * data.length).map(
+    (_, at) => data[Math.floor(at / (copies * taps)) * taps + (at % taps)] / copies,
+  );
+  return { data: spread, dims: [filters, copies, ...kernel] };
 }

@@ -153,7 +153,8 @@ export class Graph {
   }
 
   private newName(): string {
-    return `q${this.added++}`;
+    const name = `q${this.added++}`;
+    return this.producers.has(name) || this.initializers.has(name) ? this.newName() : name;
   }
 }
 
@@ -173,7 +174,10 @@ export function attributesOf({ attribute }: Node): Attributes {
   return values;
 }
 
-/** Rounds each row to integers within ±`limit`. A row's weights are its integers times its scale. */
+/**
+ * Rounds each row to integers within ±`limit`. A row's weights are its integers times its scale.
+ * Errors are carried along the row, since after a ReLU all inputs are positive and they would add up.
+ */
 export function quantizeRows(
   data: Float32Array,
   rows: number,
@@ -188,7 +192,11 @@ export function quantizeRows(
     let peak = 0;
     for (let at = row * width; at < end; at++) peak = Math.max(peak, Math.abs(data[at]));
     const scale = (scales[row] = Math.max(peak / limit, minScales?.[row] ?? 0, 1e-20));
-    for (let at = row * width; at < end; at++) integers[at] = Math.round(data[at] / scale);
+    for (let at = row * width, carry = 0; at < end; at++) {
+      const wanted = data[at] / scale + carry / 2;
+      integers[at] = Math.max(-limit, Math.min(limit, Math.round(wanted)));
+      carry += data[at] / scale - integers[at];
+    }
   }
   return { integers, scales };
 }
