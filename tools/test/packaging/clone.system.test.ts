@@ -15,7 +15,8 @@ let demo: string;
 
 beforeAll(async () => {
   await run(clone, 'git', 'clone', ROOT, '.');
-  demo = await run(clone, 'npm', 'run', 'demo');
+  const noHub = ['WHOSPOKE_MODELS=', 'HF_HUB_OFFLINE=1', `WHOSPOKE_CACHE=${emptyFolder()}`];
+  demo = await run(clone, 'env', ...noHub, 'npm', 'run', 'demo');
 });
 
 /** The digest of every file that the build made. */
@@ -50,7 +51,17 @@ it('installs both commands globally from the root tarball', async () => {
   const prefix = emptyFolder();
   await run(clone, 'npm', 'pack');
   const tarball = `./whospoke-${manifestOf(clone).version}.tgz`;
-  await run(clone, 'npm', 'install', '--global', '--prefer-offline', '--prefix', prefix, tarball);
+  await run(
+    clone,
+    'npm',
+    'install',
+    '--global',
+    '--ignore-scripts',
+    '--prefer-offline',
+    '--prefix',
+    prefix,
+    tarball,
+  );
   await expectWorkingCommands(join(prefix, 'bin'));
 });
 

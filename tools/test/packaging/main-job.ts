@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
 import { DEMO, ENV, run } from '../support.js';
 
+const MODELS = process.env.WHOSPOKE_TEST_MODELS!;
 const clip = (voice: string) => join(DEMO, `clips/${voice}.opus`);
 
 /** Enrols, identifies and tracks, with the two decoders that are installed and not bundled. */
@@ -18,6 +19,23 @@ export async function expectWorkingCli(bin: string, folder: string) {
   const lines = await whospoke('identify', 'awb.mp3', 'rms.m4a', clip('slt'), '--json');
   const results = lines.trim().split('\n');
   expect(results.map((line) => JSON.parse(line).speaker)).toEqual(['awb', 'rms', 'slt']);
+
+  // The native runtime came too, and so did the speech from which the 8-bit graphs are derived.
+  const neural = (...args: string[]) =>
+    run(
+      folder,
+      'env',
+      `WHOSPOKE_CACHE=${join(folder, 'cache')}`,
+      join(bin, 'whospoke'),
+      ...args,
+      '--models',
+      MODELS,
+    );
+  expect(JSON.parse(await neural('identify', clip('slt'), '--json'))).toMatchObject({
+    speaker: 'slt',
+    method: 'neural',
+  });
+  expect(await neural('models', 'status')).toMatch(/embedding +ready .* 8-bit/);
 
   const timeline = await whospoke('track', join(DEMO, 'conversation.opus'), '--format', 'json');
   const speakers = JSON.parse(timeline).turns.map(({ speaker }) => speaker);

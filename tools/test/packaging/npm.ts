@@ -8,7 +8,18 @@ export const PATIENTLY = { testTimeout: 900_000, hookTimeout: 900_000 };
 /** Makes an empty folder a project with these dependencies. */
 export async function install(folder: string, ...specs: string[]) {
   writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }');
-  await run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...specs);
+  // As the manual says. Otherwise the runtime's install script reaches beyond the registry.
+  await run(
+    folder,
+    'env',
+    'ONNXRUNTIME_NODE_INSTALL=skip',
+    'npm',
+    'install',
+    '--prefer-offline',
+    '--no-audit',
+    '--no-fund',
+    ...specs,
+  );
   return folder;
 }
 
