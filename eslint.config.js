@@ -20,6 +20,7 @@ const pipelineFolders = [
   ['methods', 'store', 'text'],
   ['identification', 'charts'],
   ['enrollment', 'diarization', 'formats'],
+  ['archive'],
   ['recognizer', 'transcripts'],
   ['corpus'],
   ['protocol'],

@@ -13,6 +13,30 @@ export {
   type FlaggedFrames,
   type ReadOptions,
 } from '@whospoke/dsp';
+export type { ClipComparison, ClipEmbedding, VoiceEmbedding } from './archive/clips.js';
+export type {
+  AnalysisOptions,
+  Appearance,
+  Conversation,
+  ConversationDetails,
+} from './archive/conversation.js';
+export type {
+  Conversations,
+  Guard,
+  SavedTranscript,
+  ScanOptions,
+  ScanResult,
+} from './archive/conversations.js';
+export type { TurnOwner } from './archive/corrections.js';
+export type {
+  Find,
+  FindOptions,
+  Findings,
+  NameOptions,
+  Place,
+  Voice,
+  Voices,
+} from './archive/voices.js';
 export { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from './core/errors.js';
 export { Intervals } from './core/intervals.js';
 export type { Span, TalkTime, Timeline, TrackEvent, Turn, VoiceTurn } from './core/timeline.js';

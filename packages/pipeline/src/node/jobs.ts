@@ -1,4 +1,7 @@
 import type { ReadOptions } from '@whospoke/dsp';
+import type { AnalysisOptions } from '../archive/conversation.js';
+import type { Analysis, ScanOptions } from '../archive/conversations.js';
+import type { FindOptions, NameOptions } from '../archive/voices.js';
 import { Waveform, type Envelope } from '../charts/waveform.js';
 import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { Timeline } from '../core/timeline.js';
@@ -59,6 +62,19 @@ interface ClipInput<Options> {
   readonly options?: Options;
 }
 
+type PlainReadOptions = Omit<ReadOptions, keyof JobControl>;
+
+interface CompareInput {
+  readonly clips: readonly [JobAudio, JobAudio];
+  readonly options?: PlainReadOptions & Pick<ListenOptions, 'minConfidence'>;
+}
+
+interface NameInput {
+  readonly voice: string;
+  readonly speaker: string;
+  readonly options?: Omit<NameOptions, keyof JobControl>;
+}
+
 interface TimelineInput<Options> extends ClipInput<Options> {
   /** Return the waveform too. */
   readonly waveform?: boolean;
@@ -94,6 +110,46 @@ export const KINDS = {
     warmUp: loadAnyCandidates,
     run: (recognizer, job: TimelineInput<OptionsOf<'diarize'>>, control) =>
       drawn(job, (tap) => recognizer.diarize(job.audio, { ...job.options, ...control, ...tap })),
+  },
+  scan: {
+    run: (recognizer, job: ClipInput<Omit<ScanOptions, keyof JobControl>>, control) =>
+      recognizer.conversations.prepareScan(job.audio, { ...job.options, ...control }),
+    commit: (recognizer, analysis: Analysis) => recognizer.conversations.commit(analysis),
+  },
+  /** Of a saved conversation that is pending. */
+  analyze: {
+    run: (recognizer, job: { readonly conversation: string }, control) =>
+      recognizer.conversations.prepareAnalysis(job.conversation, control),
+    commit: async (recognizer, analysis: Analysis) =>
+      (await recognizer.conversations.commit(analysis)).conversation,
+  },
+  nameVoice: {
+    run: (recognizer, job: NameInput, control) =>
+      recognizer.voices.name(job.voice, job.speaker, { ...job.options, ...control }),
+  },
+  find: {
+    clipsOnly: true,
+    run: (recognizer, job: ClipInput<FindOptions & PlainReadOptions>, control) =>
+      recognizer.voices.find(job.audio, { ...job.options, ...control }),
+  },
+  findSpeaker: {
+    clipsOnly: true,
+    run: (recognizer, job: { readonly speaker: string; readonly options?: FindOptions }) =>
+      recognizer.voices.findSpeaker(job.speaker, job.options),
+  },
+  compare: {
+    clipsOnly: true,
+    run: (recognizer, { clips, options }: CompareInput, control) =>
+      recognizer.compare(clips[0], clips[1], { ...options, ...control }),
+  },
+  embed: {
+    clipsOnly: true,
+    run: (recognizer, job: ClipInput<PlainReadOptions>, control) =>
+      recognizer.embed(job.audio, { ...job.options, ...control }),
+  },
+  embedVoices: {
+    run: (recognizer, job: ClipInput<AnalysisOptions>, control) =>
+      recognizer.embedVoices(job.audio, { ...job.options, ...control }),
   },
   // The steps of an evaluation.
   enrollSpeaker: {

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { AudioSource } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
 import { checkDecisionSettings } from '../identification/decision.js';
@@ -27,6 +27,10 @@ export async function openStore(db: string, { create = false }: StoreOptions = {
 
 /** A recognizer that takes file paths as audio too. */
 export class FileRecognizer extends Recognizer<AudioSource | string> {
+  protected override readonly openFile = audioFile;
+  protected override readonly pathOf = (audio: AudioSource | string): string | undefined =>
+    typeof audio === 'string' ? resolve(audio) : undefined;
+
   protected override sourceOf(audio: AudioSource | string): AudioSource {
     return typeof audio === 'string' ? audioFile(audio) : audio;
   }

@@ -1,4 +1,15 @@
-import type { AudioSource } from '@whospoke/dsp';
+import type { AudioSource, ReadOptions } from '@whospoke/dsp';
+import {
+  compareClips,
+  embedClip,
+  embedVoices,
+  type ClipComparison,
+  type ClipEmbedding,
+  type VoiceEmbedding,
+} from '../archive/clips.js';
+import { Conversations, type ScanOptions } from '../archive/conversations.js';
+import { Archive } from '../archive/archive.js';
+import { Voices } from '../archive/voices.js';
 import { WhospokeError } from '../core/errors.js';
 import type { Timeline, TrackEvent } from '../core/timeline.js';
 import { enrollTakes, type Enrollment } from '../enrollment/enroll.js';
@@ -20,11 +31,13 @@ import { unpackSpeech } from '../store/speech.js';
 import type { Store } from '../store/store.js';
 import { type TrackOptions } from '../diarization/options.js';
 import type { Tracker } from '../diarization/tracker.js';
+import { hostOf } from './archive.js';
 import { Context } from './context.js';
 import type {
   Clip,
   EnrollOptions,
   IdentifyOptions,
+  ListenOptions,
   RecognizerOptions,
   TimelineOptions,
 } from './options.js';
@@ -43,6 +56,9 @@ const DEFAULT_TOP = 5;
  */
 export class Recognizer<Audio = AudioSource> {
   readonly store: Store;
+  readonly conversations: Conversations<Audio>;
+  readonly voices: Voices<Audio>;
+  private readonly archive: Archive<Audio>;
   /** @internal */
   readonly context: Context<Audio>;
   private lookalikes?: Lookalikes;
@@ -51,6 +67,16 @@ export class Recognizer<Audio = AudioSource> {
   constructor(options: RecognizerOptions = {}) {
     this.context = new Context({ ...options }, (audio) => this.sourceOf(audio));
     this.store = this.context.store;
+    this.archive = new Archive(
+      hostOf(this.context, {
+        labelOf: (audio) => this.labelOf(audio),
+        pathOf: (audio) => this.pathOf(audio),
+        openFile: (path) => this.openFile(path),
+        enroll: (name, clips, options) => this.enroll(name, clips as Clip<Audio>[], options),
+      }),
+    );
+    this.conversations = new Conversations(this.archive);
+    this.voices = new Voices(this.archive);
   }
 
   /**
@@ -81,6 +107,7 @@ export class Recognizer<Audio = AudioSource> {
       voiceJudge,
       signal: options.signal,
     });
+    await this.archive.nameVoices();
     return options.compare === false ? enrollment : this.compareWithOthers(enrollment);
   }
 
@@ -170,6 +197,47 @@ export class Recognizer<Audio = AudioSource> {
   }
 
   /**
+   * Whether two clips are of one person. It uses no store.
+   *
+   * @example
+   * const { status, confidence } = await recognizer.compare(first, second);
+   */
+  async compare(
+    first: Audio,
+    second: Audio,
+    options: ReadOptions & Pick<ListenOptions, 'minConfidence'> = {},
+  ): Promise<ClipComparison> {
+    const { context } = this;
+    const minConfidence = context.minConfidence(options);
+    const clips = [context.read(first, options), context.read(second, options)] as const;
+    return compareClips(await context.embeddingMethod(), clips, minConfidence);
+  }
+
+  /**
+   * A unit vector for a clip of one person, for a vector database of your own.
+   *
+   * @example
+   * const { model, vector } = await recognizer.embed(clip);
+   */
+  async embed(audio: Audio, options: ReadOptions = {}): Promise<ClipEmbedding> {
+    return embedClip(await this.context.embeddingMethod(), this.context.read(audio, options));
+  }
+
+  /**
+   * Diarizes a recording, and embeds each of its voices.
+   *
+   * @example
+   * for (const { speaker, vector } of await recognizer.embedVoices(meeting)) save(speaker, vector);
+   */
+  async embedVoices(
+    audio: Audio,
+    options: Omit<ScanOptions, 'title'> = {},
+  ): Promise<VoiceEmbedding[]> {
+    const [method, { diarize }] = [await this.context.embeddingMethod(), this.archive.host];
+    return embedVoices(this.sourceOf(audio), { method, diarize }, options);
+  }
+
+  /**
    * The method in use.
    *
    * @example
@@ -224,6 +292,10 @@ export class Recognizer<Audio = AudioSource> {
   protected sourceOf(audio: Audio): AudioSource {
     return audio as AudioSource;
   }
+
+  /** The absolute path of audio that is a file, where there are files. */
+  protected readonly pathOf: (audio: Audio) => string | undefined = () => undefined;
+  protected readonly openFile: (path: string) => AudioSource | undefined = () => undefined;
 
   protected labelOf(audio: Audio): string | undefined {
     return audio instanceof File ? audio.name : undefined;

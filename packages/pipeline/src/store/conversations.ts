@@ -1,7 +1,9 @@
 // The rules for saved conversations that hold with any method. Each function runs in a transaction.
 import { fromBytes, toBytes } from '../core/cbor.js';
+import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { storeDamaged } from './faults.js';
+import { LIMITS } from './limits.js';
 import { digest } from './speech.js';
 import { advance, stampAfter, type Filter, type PartRow, type Tables } from './tables.js';
 
@@ -26,6 +28,10 @@ export async function putPart(
   part: Omit<PartRow, 'version' | 'digest'>,
 ): Promise<void> {
   const { conversation, kind, position, data } = part;
+  if (data.length > LIMITS.partBytes) {
+    const message = `A conversation's ${kind} can have at most ${LIMITS.partBytes / 2 ** 20} MB.`;
+    throw new WhospokeError('limit-exceeded', message);
+  }
   await deleteParts(tables, { conversation, kind, position });
   const version = await newVersion(tables);
   await tables.parts.put({ ...part, version, digest: await digest(data) });
@@ -70,9 +76,13 @@ export function parseColumn<Value>(text: string): Value {
 }
 
 /** Marks conversations as changed, so that a correction made against their old labels is refused. */
-export async function touch(tables: Tables, ids: readonly string[]): Promise<void> {
-  if (ids.length === 0) return;
-  await tables.conversations.update({ id: ids }, { version: await newVersion(tables) });
+export async function touch(
+  tables: Tables,
+  rows: readonly { conversation: string }[],
+): Promise<void> {
+  if (rows.length === 0) return;
+  const id = rows.map(({ conversation }) => conversation);
+  await tables.conversations.update({ id }, { version: await newVersion(tables) });
 }
 
 /** Takes some of a conversation's clusters out of every model's embeddings. */
@@ -103,16 +113,13 @@ export async function eraseAppearances(tables: Tables, speakerId: number): Promi
       { voice: await newVoice(tables), speakerId: null, recording: null, erased: 1, refused: '[]' },
     );
   }
-  await touch(tables, [...byConversation.keys()]);
+  await touch(tables, appearances);
 }
 
 export async function moveAppearances(tables: Tables, from: number, to: number): Promise<void> {
   const moved = await tables.appearances.select({ speakerId: from }, ['conversation']);
   await tables.appearances.update({ speakerId: from }, { speakerId: to });
-  await touch(
-    tables,
-    moved.map(({ conversation }) => conversation),
-  );
+  await touch(tables, moved);
 }
 
 export async function eraseConversation(tables: Tables, id: string): Promise<void> {

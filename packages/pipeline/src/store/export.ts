@@ -106,11 +106,14 @@ async function soundRecordings(
 
 /** Oldest first, so that an import into an earlier copy meets the voices that it knows first. */
 async function conversationIds(tables: Tables, report: Report): Promise<string[]> {
-  const rows = await unlessDamaged(() => tables.conversations.select({}, ['id', 'version']));
+  const rows = await unlessDamaged(() => tables.conversations.select({}, ['id']));
   if (!rows) report({ message: 'The list of conversations is damaged.' });
-  return (rows ?? [])
-    .sort((a, b) => a.version - b.version || byCodeUnits(a.id, b.id))
-    .map(({ id }) => id);
+  const parts = await unlessDamaged(() =>
+    tables.parts.select({ kind: 'waveform' }, ['conversation', 'version']),
+  );
+  const analyzedAt = new Map(parts?.map(({ conversation, version }) => [conversation, version]));
+  const ageOf = (id: string): number => analyzedAt.get(id) ?? Number.MAX_SAFE_INTEGER;
+  return (rows ?? []).map(({ id }) => id).sort((a, b) => ageOf(a) - ageOf(b) || byCodeUnits(a, b));
 }
 
 async function conversationRecord(

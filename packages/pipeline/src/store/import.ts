@@ -45,6 +45,7 @@ class Importer {
   /** The kinds of embeddings that came in, which the people here have yet to be looked for in. */
   readonly kindsToMatch = new Set<string>();
   private readonly speakerIds = new Map<string | null, number>();
+  private readonly added = new Set<string>();
   private readonly taken = new Set<number>();
   /** From the export's voices to the store's, where a conversation is in both. */
   private readonly knownVoices = new Map<number, number>();
@@ -79,10 +80,13 @@ class Importer {
   async addConversation(record: ConversationRecord, read: ExportRecord['read']): Promise<void> {
     const { tables, report } = this;
     const { id, hash, pathKey, state, details } = record.conversation;
+    // A file that both stores have scanned is one conversation. Kept audio is never given up.
+    const hasAudio = record.parts.some(({ kind }) => kind === 'audio');
     const [known] = [
       ...(await tables.conversations.select({ id }, ['id'])),
-      ...(await tables.conversations.select({ hash }, ['id'])),
-    ];
+      ...(hasAudio ? [] : await tables.conversations.select({ hash }, ['id'])),
+    ].filter((row) => row.id === id || !this.added.has(row.id));
+    if (!known) this.added.add(id);
     for (const { kind, position, digest, bytes } of record.parts) {
       const data = await read(bytes, digest);
       if (known) continue;

@@ -1,5 +1,6 @@
 import { MemoryStore, Recognizer, type Store } from '@whospoke/pipeline';
 import { afterEach, describe, expect, it } from 'vitest';
+import { describeArchive } from './archive-suite.js';
 import { VOICES, clip, collect, part, take, watchedMethod } from '../recognizer/voices.js';
 
 export const MARKOV = { method: 'markov', settings: { codebookSize: 8 } } as const;
@@ -11,6 +12,11 @@ export const names = async (store: Store) => (await store.list()).map(({ speaker
 export function describeStore(kind: string, create: () => Promise<() => Promise<Store>>) {
   const opened: Store[] = [];
   afterEach(async () => void (await Promise.all(opened.splice(0).map((store) => store.close()))));
+
+  describeArchive(kind, async () => {
+    const open = await create();
+    return async () => opened[opened.push(await open()) - 1];
+  });
 
   async function setUp(voices: readonly string[] = []) {
     const open = await create();

@@ -1,0 +1,497 @@
+import type { AudioSource } from '@whospoke/dsp';
+import type { Envelope } from '../charts/waveform.js';
+import { checkWhole } from '../core/checks.js';
+import { WhospokeError, describeError, type ErrorInfo } from '../core/errors.js';
+import {
+  deleteParts,
+  eraseConversation,
+  newVersion,
+  putValue,
+  readValue,
+} from '../store/conversations.js';
+import { recordingLabel } from '../store/names.js';
+import { requireSpeaker } from '../store/speakers.js';
+import { digest, isId } from '../store/speech.js';
+import type { Tables } from '../store/tables.js';
+import {
+  analyze,
+  lackingSpans,
+  saveDiarization,
+  saveEmbeddings,
+  type Control,
+  type Diarization,
+} from './analysis.js';
+import { audioOf, contentHash, keepAudio, keptBytes } from './content.js';
+import {
+  conversationNotFound,
+  conversationOf,
+  conversationsOf,
+  detailsOf,
+  pathKeyOf,
+  putSaved,
+  requireSaved,
+  selectSaved,
+  staleVersion,
+  type AnalysisOptions,
+  type Conversation,
+  type ConversationDetails,
+  type Details,
+  type Saved,
+} from './conversation.js';
+import { assignTurn, joinVoices, type TurnOwner } from './corrections.js';
+import { embedClusters } from './embeddings.js';
+import type { Archive } from './archive.js';
+import type { View } from './matcher.js';
+
+export interface ScanOptions extends AnalysisOptions, Control {
+  /** By default, the name of the file. */
+  readonly title?: string;
+}
+
+export interface ScanResult {
+  /** `embedded`: it was saved already, but lacked embeddings of this model. */
+  readonly status: 'added' | 'embedded' | 'moved' | 'unchanged';
+  readonly conversation: Conversation;
+}
+
+export interface Guard {
+  /** Refuse with `stale-version` unless the conversation is still at this `version`. */
+  readonly version?: number;
+}
+
+/** A transcript's file, as it was given. */
+export interface SavedTranscript {
+  readonly name: string;
+  readonly text: string;
+}
+
+/** @internal What is to be saved of a recording, as plain data. */
+export interface Analysis {
+  readonly model: string;
+  readonly hash: string;
+  readonly details: Pick<Details, 'title' | 'file' | 'options' | 'request'>;
+  /** The conversation that it was when the analysis began. */
+  readonly known?: { readonly id: string; readonly version: number; readonly hasMoved: boolean };
+  readonly diarization?: Diarization;
+  readonly embeddings?: Diarization['embeddings'];
+}
+
+/**
+ * The conversations that are saved in a store.
+ *
+ * @example
+ * const { conversation } = await recognizer.conversations.scan('episode-1.mp3');
+ * const { timeline } = await recognizer.conversations.show(conversation.id);
+ */
+export class Conversations<Audio = AudioSource> {
+  /** @internal */
+  constructor(private readonly archive: Archive<Audio>) {}
+
+  /**
+   * Diarizes a recording and saves its timeline and embeddings, but no audio. One that is saved
+   * already, under any path, only gets what it lacks.
+   * @example const { status, conversation } = await conversations.scan('episode-1.mp3');
+   */
+  async scan(audio: Audio, options: ScanOptions = {}): Promise<ScanResult> {
+    return this.commit(await this.prepareScan(audio, options));
+  }
+
+  /**
+   * Keeps a recording's audio in the store, as a conversation that is `pending` until `analyze`.
+   * @example const { id } = await conversations.add(upload, { title: 'Board meeting' });
+   */
+  async add(
+    audio: Audio,
+    options: ScanOptions & { /** Its media type, for serving it. */ readonly type?: string } = {},
+  ): Promise<Conversation> {
+    const { host, store } = this.archive;
+    const source = host.sourceOf(audio);
+    const details = { ...this.describe(audio, options), file: null };
+    const hash = await contentHash(source, options.signal);
+    return store.write(async (tables) => {
+      const saved = await newSaved(tables, hash, details);
+      const kept = { bytes: await keepAudio(tables, saved.id, source), type: options.type };
+      await putSaved(tables, {
+        ...saved,
+        details: { ...saved.details, audio: kept, request: saved.version },
+      });
+      return conversationOf(tables, saved.id);
+    });
+  }
+
+  /**
+   * Makes a conversation `pending` again, so that `analyze` replaces its turns and corrections.
+   * @example await conversations.requestAnalysis(id, { count: 3, version });
+   */
+  requestAnalysis(id: string, options: AnalysisOptions & Guard = {}): Promise<Conversation> {
+    return this.change(id, options, async (saved, tables) => {
+      const { channel, allowDamaged, maxSeconds } = saved.details.options;
+      const wanted = analysisOptions({ channel, allowDamaged, maxSeconds, ...options });
+      const details = { ...saved.details, options: wanted, error: undefined };
+      return {
+        ...saved,
+        state: 'pending',
+        details: { ...details, request: await newVersion(tables) },
+      };
+    });
+  }
+
+  /**
+   * Analyses a conversation that is `pending`. A fault of its audio leaves it `failed`. After an
+   * abort or a kill it is still `pending`.
+   * @example for (const { id } of await conversations.list({ state: 'pending' })) await conversations.analyze(id);
+   */
+  async analyze(id: string, control: Control = {}): Promise<Conversation> {
+    return (await this.commit(await this.prepareAnalysis(id, control))).conversation;
+  }
+
+  /**
+   * Ends the wait for an analysis, whose result will not be saved. Without an `error`, a
+   * conversation that was analysed before is `ready` again.
+   * @example await conversations.cancel(id);
+   */
+  cancel(id: string, error?: ErrorInfo): Promise<Conversation> {
+    return this.change(id, {}, async (saved) =>
+      saved.state === 'pending' ? ended(saved, error) : saved,
+    );
+  }
+
+  /**
+   * Newest first. With a `speaker`, those in which that person is heard.
+   * @example const audible = (await conversations.list({ speaker: 'Ada' })).filter((c) => c.audio);
+   */
+  async list({ state, speaker }: { state?: Conversation['state']; speaker?: string } = {}): Promise<
+    Conversation[]
+  > {
+    await this.archive.nameVoices();
+    return this.archive.store.read(async (tables) => {
+      const person = speaker === undefined ? undefined : await requireSpeaker(tables, speaker);
+      const heard =
+        person && (await tables.appearances.select({ speakerId: person.id }, ['conversation']));
+      const id = heard?.map(({ conversation }) => conversation);
+      return conversationsOf(
+        tables,
+        await selectSaved(tables, { ...(state && { state }), ...(id && { id }) }),
+      );
+    });
+  }
+
+  /**
+   * A conversation with its timeline, in which everyone has the name that they have now.
+   * @example const { timeline, version } = await conversations.show(id);
+   */
+  async show(id: string): Promise<ConversationDetails> {
+    await this.archive.nameVoices();
+    return this.archive.store.read((tables) => detailsOf(tables, id));
+  }
+
+  /**
+   * The id of a recording's conversation: by its content, or by its path if the file is gone.
+   * @example await conversations.show(await conversations.idOf('episode-1.mp3'));
+   */
+  async idOf(audio: Audio): Promise<string> {
+    const { host, store } = this.archive;
+    const file = host.pathOf(audio) ?? null;
+    const hash = await contentHash(host.sourceOf(audio)).catch((error: unknown) => {
+      if (file === null || describeError(error).code !== 'file-not-found') throw error;
+      return undefined;
+    });
+    const filter = hash === undefined ? { pathKey: await pathKeyOf(file) } : { hash };
+    const saved = await store.read((tables) => savedAs(tables, filter));
+    if (saved) return saved.id;
+    const isItsId = typeof audio === 'string' && isId(audio);
+    if (isItsId) return (await store.read((tables) => requireSaved(tables, audio))).id;
+    throw conversationNotFound(file ?? host.labelOf(audio) ?? 'this audio');
+  }
+
+  /**
+   * Erases a conversation, with its embeddings, transcript and kept audio. Speech that was
+   * enrolled from it stays with its speaker.
+   * @example await conversations.remove(id);
+   */
+  remove(id: string): Promise<void> {
+    return this.archive.store.erase('The conversation was not erased.', async (tables) =>
+      eraseConversation(tables, (await requireSaved(tables, id)).id),
+    );
+  }
+
+  /** @example await conversations.retitle(id, 'Board meeting, March'); */
+  retitle(id: string, title: string): Promise<Conversation> {
+    return this.change(id, {}, async (saved) => ({
+      ...saved,
+      details: { ...saved.details, title: recordingLabel(title) },
+    }));
+  }
+
+  /**
+   * Gives one turn to someone else.
+   * @example await conversations.assignTurn(id, turn.id, { voice: 'voice-3' }, { version });
+   */
+  assignTurn(
+    id: string,
+    turn: string,
+    to: TurnOwner,
+    guard: Guard = {},
+  ): Promise<ConversationDetails> {
+    return this.correct(id, guard, (tables) => assignTurn(tables, id, turn, to));
+  }
+
+  /**
+   * Gives all of a voice's turns in this conversation to another voice.
+   * @example await conversations.joinVoices(id, 'voice-4', 'voice-3', { version });
+   */
+  joinVoices(
+    id: string,
+    voice: string,
+    into: string,
+    guard: Guard = {},
+  ): Promise<ConversationDetails> {
+    return this.correct(id, guard, (tables) =>
+      joinVoices(tables, voice, into, { conversation: id }),
+    );
+  }
+
+  /**
+   * The kept audio from byte `start` up to `end`, read as it is taken.
+   * @example Readable.from(conversations.audio(id, { start: 0, end: 65536 })).pipe(response);
+   */
+  async *audio(
+    id: string,
+    { start = 0, end = Infinity }: { start?: number; end?: number } = {},
+  ): AsyncGenerator<Uint8Array> {
+    checkWhole('The first byte', start, 0);
+    checkWhole('The end of the bytes', end, start);
+    const { store } = this.archive;
+    const { audio, title } = (await store.read((tables) => requireSaved(tables, id))).details;
+    if (!audio) {
+      throw new WhospokeError('recording-not-found', `The audio of "${title}" is not kept.`);
+    }
+    yield* keptBytes(store, id, start, Math.min(end, audio.bytes));
+  }
+
+  /** @example const peaks = (await conversations.waveform(id))?.peaks; */
+  waveform(id: string): Promise<Envelope | undefined> {
+    return this.part(id, 'waveform');
+  }
+
+  /** @example const text = (await conversations.transcript(id))?.text; */
+  transcript(id: string): Promise<SavedTranscript | undefined> {
+    return this.part(id, 'transcript');
+  }
+
+  /**
+   * Keeps a transcript with a conversation, or with null erases it.
+   * @example await conversations.setTranscript(id, { name: 'meeting.vtt', text });
+   */
+  setTranscript(id: string, transcript: SavedTranscript | null): Promise<void> {
+    return this.archive.store.write(async (tables) => {
+      await requireSaved(tables, id);
+      if (!transcript) {
+        tables.erased ??= 'data';
+        return deleteParts(tables, { conversation: id, kind: 'transcript' });
+      }
+      await putValue(tables, id, 'transcript', {
+        name: recordingLabel(transcript.name),
+        text: transcript.text,
+      });
+    });
+  }
+
+  /** @internal The part of `scan` that can run on another thread or machine. */
+  async prepareScan(audio: Audio, options: ScanOptions): Promise<Analysis> {
+    const { host, store } = this.archive;
+    const source = host.sourceOf(audio);
+    const details = this.describe(audio, options);
+    const hash = await contentHash(source, options.signal);
+    const { method } = await this.archive.matcher();
+    const model = method.space.id;
+    const saved = await store.read((tables) => savedAs(tables, { hash }));
+    const { signal, onProgress } = options;
+    if (!saved || saved.details.duration === null) {
+      const settings = { ...details.options, signal, onProgress };
+      const diarization = await analyze(source, host.diarize, settings);
+      return { model, hash, details, diarization };
+    }
+
+    // A copy takes nothing from the original.
+    const inFile = { ...saved, details: { ...saved.details, audio: null } };
+    const hasMoved =
+      details.file !== null &&
+      details.file !== saved.details.file &&
+      (await audioOf(store, inFile, host.openFile).then(
+        () => false,
+        () => true,
+      ));
+    const spans = await store.read((tables) => lackingSpans(tables, saved.id, model));
+    const settings = { ...saved.details.options, signal, onProgress };
+    const embeddings = spans && [...(await embedClusters(method, source, spans, settings))];
+    return {
+      model,
+      hash,
+      details,
+      known: { id: saved.id, version: saved.version, hasMoved },
+      embeddings,
+    };
+  }
+
+  /** @internal The part of `analyze` that can run on another thread or machine. */
+  async prepareAnalysis(id: string, control: Control): Promise<Analysis> {
+    const { host, store } = this.archive;
+    const saved = await store.read((tables) => requireSaved(tables, id));
+    const { method } = await this.archive.matcher();
+    const { hash, details, version } = saved;
+    const analysis = {
+      model: method.space.id,
+      hash,
+      details,
+      known: { id, version, hasMoved: false },
+    };
+    if (saved.state !== 'pending') return analysis;
+    try {
+      const source = await audioOf(store, saved, host.openFile);
+      const settings = { ...details.options, ...control };
+      return { ...analysis, diarization: await analyze(source, host.diarize, settings) };
+    } catch (error) {
+      const info = describeError(error);
+      if (!control.signal?.aborted && !info.code.startsWith('store-')) {
+        await this.change(id, {}, async (now) =>
+          isAwaited(now, analysis) ? ended(now, info) : now,
+        );
+      }
+      throw error;
+    }
+  }
+
+  /** @internal Links and saves, in one transaction. */
+  async commit(analysis: Analysis): Promise<ScanResult> {
+    const { archive } = this;
+    const { known, diarization, embeddings } = analysis;
+    if (known && !known.hasMoved && !diarization && !embeddings) {
+      const conversation = await archive.store.read((tables) => conversationOf(tables, known.id));
+      return { status: 'unchanged', conversation };
+    }
+    const matcher = await archive.matcher();
+    if (matcher.method.space.id !== analysis.model) {
+      const message = 'The worker embeds with another model than this program. Give both the same.';
+      throw new WhospokeError('invalid-model', message);
+    }
+    return matcher.transact(
+      'write',
+      { minConfidence: archive.host.minConfidence({}) },
+      async (view) => {
+        const [status, id] = await save(view, analysis);
+        return { status, conversation: await conversationOf(view.tables, id) };
+      },
+    );
+  }
+
+  private describe(audio: Audio, options: ScanOptions): Analysis['details'] {
+    const { host } = this.archive;
+    const title = recordingLabel(options.title ?? host.labelOf(audio) ?? 'Conversation');
+    return { title, file: host.pathOf(audio) ?? null, options: analysisOptions(options) };
+  }
+
+  private part<Value>(id: string, kind: string): Promise<Value | undefined> {
+    return this.archive.store.read(async (tables) =>
+      readValue<Value>(tables, (await requireSaved(tables, id)).id, kind),
+    );
+  }
+
+  private change(
+    id: string,
+    { version }: Guard,
+    changed: (saved: Saved, tables: Tables) => Promise<Saved>,
+  ): Promise<Conversation> {
+    return this.archive.store.write(async (tables) => {
+      await putSaved(tables, await changed(await requireSaved(tables, id, version), tables));
+      return conversationOf(tables, id);
+    });
+  }
+
+  private correct(
+    id: string,
+    { version }: Guard,
+    correction: (tables: Tables) => Promise<void>,
+  ): Promise<ConversationDetails> {
+    return this.archive.store.write(async (tables) => {
+      await requireSaved(tables, id, version);
+      await correction(tables);
+      return detailsOf(tables, id);
+    });
+  }
+}
+
+function analysisOptions(options: AnalysisOptions): AnalysisOptions {
+  const { channel, allowDamaged, maxSeconds, count, minSpeakers, maxSpeakers } = options;
+  for (const bound of [count, minSpeakers, maxSpeakers]) {
+    checkWhole('The number of speakers', bound, 1);
+  }
+  const limit = maxSeconds === Infinity ? undefined : maxSeconds;
+  return { channel, allowDamaged, maxSeconds: limit, count, minSpeakers, maxSpeakers };
+}
+
+const isAwaited = ({ state, details }: Saved, analysis: Analysis): boolean =>
+  state === 'pending' && details.request === analysis.details.request;
+
+function ended(saved: Saved, error?: ErrorInfo): Saved {
+  if (!error && saved.details.duration !== null) return { ...saved, state: 'ready' };
+  const cause = error ?? { code: 'aborted', message: 'The analysis was cancelled.' };
+  return { ...saved, state: 'failed', details: { ...saved.details, error: cause } };
+}
+
+/** The same audio may have been uploaded as well as scanned. The one with a file comes first. */
+async function savedAs(
+  tables: Tables,
+  filter: { hash: string } | { pathKey: string },
+): Promise<Saved | undefined> {
+  const all = await selectSaved(tables, filter);
+  return all.find(({ details }) => details.file !== null) ?? all.at(0);
+}
+
+async function newSaved(
+  tables: Tables,
+  hash: string,
+  given: Analysis['details'],
+): Promise<Omit<Saved, 'pathKey'>> {
+  const id = await digest(crypto.getRandomValues(new Uint8Array(16)));
+  const addedAt = new Date().toISOString();
+  const details = { ...given, addedAt, duration: null, method: null, audio: null };
+  return { id, hash, state: 'pending', version: await newVersion(tables), details };
+}
+
+async function save(view: View, analysis: Analysis): Promise<[ScanResult['status'], string]> {
+  const { tables } = view;
+  const { known, hash, diarization, embeddings } = analysis;
+  const found = known ? await requireSaved(tables, known.id) : await savedAs(tables, { hash });
+  // The same audio was given twice, or two programs scanned it at once.
+  if (!known && found && found.details.duration !== null) return ['unchanged', found.id];
+  if (known && diarization && !isAwaited(found!, analysis)) throw staleVersion();
+
+  let saved = found ?? (await newSaved(tables, hash, analysis.details));
+  const { id } = saved;
+  const { file, options } = analysis.details;
+  if (!known || known.hasMoved) {
+    await vacate(tables, file);
+    saved = { ...saved, details: { ...saved.details, file } };
+  }
+  if (diarization) {
+    const { duration, method } = diarization;
+    const details = { ...saved.details, options, duration, method, error: undefined };
+    await putSaved(tables, { ...saved, state: 'ready', details });
+    const areDistinct = (options.count ?? options.minSpeakers) !== undefined;
+    await saveDiarization(tables, id, diarization, { ...view, areDistinct });
+    return ['added', id];
+  }
+  await putSaved(tables, saved);
+  if (!embeddings) return ['moved', id];
+  await saveEmbeddings(tables, id, embeddings, view);
+  return ['embedded', id];
+}
+
+/** Another recording now has this path, so an earlier conversation's times no longer fit it. */
+async function vacate(tables: Tables, file: string | null): Promise<void> {
+  if (file === null) return;
+  for (const saved of await selectSaved(tables, { pathKey: await pathKeyOf(file) })) {
+    await putSaved(tables, { ...saved, details: { ...saved.details, file: null } });
+  }
+}
