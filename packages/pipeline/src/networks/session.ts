@@ -1,5 +1,5 @@
+import pLimit from 'p-limit';
 import { WhospokeError, describeError } from '../core/errors.js';
-import { oneAtATime } from '../core/one-at-a-time.js';
 
 /** What whospoke uses of ONNX Runtime. The modules onnxruntime-node and onnxruntime-web both fit. */
 export interface OnnxRuntime {
@@ -50,7 +50,7 @@ export interface Session {
 }
 
 /** In a browser the runtime refuses runs that overlap. In Node, timers and I/O get a turn between. */
-const inTurn = oneAtATime();
+const inTurn = pLimit(1);
 
 /** A session on the calling thread, whose input and output have been checked. */
 export class CheckedSession implements Session {

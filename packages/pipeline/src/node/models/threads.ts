@@ -1,12 +1,14 @@
 import { createRequire } from 'node:module';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Piscina } from 'piscina';
-import { oneAtATime } from '../../core/one-at-a-time.js';
 import type { Session, Signature, Tensor } from '../../networks/session.js';
 import { requirePeer } from '../peers.js';
 import type { ModelFile, Provider } from './runtime.js';
 
-/** A thread takes about a quarter of a second to start and load, so shorter work goes without. */
-const ALONE_MS = 750;
+/** A thread takes over a tenth of a second to start and load, so shorter work goes without. */
+const ALONE_MS = 400;
+/** So that the next run is at hand even while the calling thread is busy. */
+const RUNS_PER_THREAD = 4;
 
 export interface NetworkSource {
   readonly signature: Signature;
@@ -25,9 +27,12 @@ export interface NetworkTask extends NetworkSource {
 export class NetworkThreads {
   private pool?: Piscina;
   private busyMs = 0;
-  private readonly inTurn = oneAtATime();
+  private readonly inTurn = pLimit(1);
+  private readonly whenThereIsRoom: LimitFunction;
 
-  constructor(private readonly maxThreads: number) {}
+  constructor(private readonly maxThreads: number) {
+    this.whenThereIsRoom = pLimit(RUNS_PER_THREAD * maxThreads);
+  }
 
   /** A session that begins on the calling thread, and moves to the others if the work goes on. */
   share(local: Session, source: NetworkSource): Session {
@@ -43,10 +48,8 @@ export class NetworkThreads {
     return {
       run: async (input) => {
         if (isClosed) throw new Error(`The ${source.signature.kind} network is closed.`);
-        // A copy, or all of the buffer behind a view would be sent.
-        const copy = { ...input, data: input.data.slice() };
-        const run = this.inTurn(() => runLocally(copy)).then(
-          (output) => output ?? this.runOnThread({ ...source, input: copy }),
+        const run = this.inTurn(() => runLocally(input)).then(
+          (output) => output ?? this.whenThereIsRoom(() => this.runOnThread(source, input)),
         );
         running.add(run);
         return run.finally(() => running.delete(run));
@@ -67,19 +70,21 @@ export class NetworkThreads {
     await pool?.destroy();
   }
 
-  private runOnThread(task: NetworkTask): Promise<Tensor> {
+  private runOnThread(source: NetworkSource, { data, dims }: Tensor): Promise<Tensor> {
     const { Piscina } = requirePeer('piscina');
     this.pool ??= new Piscina({
       filename: createRequire(import.meta.url).resolve('#network-worker'),
       execArgv: [],
       minThreads: 0,
       maxThreads: this.maxThreads,
-      // The next run is at hand even while the calling thread is busy.
-      concurrentTasksPerWorker: 4,
+      concurrentTasksPerWorker: RUNS_PER_THREAD,
       atomics: 'disabled',
       idleTimeout: Infinity,
       recordTiming: false,
     });
-    return this.pool.run(task, { transferList: [task.input.data.buffer as ArrayBuffer] });
+    // A copy, or all of the buffer behind a view would be sent.
+    const copy = data.slice();
+    const task: NetworkTask = { ...source, input: { data: copy, dims } };
+    return this.pool.run(task, { transferList: [copy.buffer] });
   }
 }
