@@ -1,4 +1,5 @@
 import {
+  openRecognizer,
   pinConfig,
   runBatch,
   type BatchConfig,
@@ -12,6 +13,7 @@ import { startProgress } from './progress.js';
 import { STOP_SIGNALS, tell, warn } from './terminal.js';
 
 const QUEUE_PATIENCE_MS = 10_000;
+const CLIP_KINDS: readonly Job['kind'][] = ['identify', 'verify', 'embed'];
 
 export interface RecognizerFlags extends MethodFlags {
   readonly db?: string;
@@ -36,6 +38,19 @@ export async function recognizerConfig(
   const settings = await methodSettings(flags);
   const config = { ...networkConfig(flags), db, method, minConfidence, settings };
   return { ...(await pinConfig(config, { timelines })), onRebuild };
+}
+
+export type FileRecognizer = Awaited<ReturnType<typeof openRecognizer>>;
+
+/** For work on this thread. The networks are fetched only if it turns out to need them. */
+export async function withRecognizer<Result>(
+  flags: RecognizerFlags,
+  use: (recognizer: FileRecognizer) => Promise<Result>,
+): Promise<Result> {
+  const { db, method, minConfidence } = flags;
+  const config = { db, method, minConfidence, settings: await methodSettings(flags), onRebuild };
+  const recognizer = await openRecognizer({ ...networkConfig(flags), ...config });
+  return use(recognizer).finally(() => recognizer.close());
 }
 
 /** A rebuild is announced only once it has taken this long. */
@@ -84,12 +99,12 @@ export async function* runJobs<J extends Job>(
   flags: RecognizerFlags & BatchFlags,
 ): AsyncGenerator<[J, Outcome<J>]> {
   const { kind } = jobs[0];
-  const pinned = await recognizerConfig(flags, kind !== 'identify' && kind !== 'verify');
+  const pinned = await recognizerConfig(flags, !CLIP_KINDS.includes(kind));
   const progress = startProgress(label, jobs.length);
   try {
     const config = {
       ...pinned,
-      create: kind === 'enroll',
+      create: kind === 'enroll' || kind === 'scan',
       onProgress: progress.update,
     };
     const outcomes = flags.queue

@@ -18,7 +18,7 @@ export function fileResult(
 }
 
 /** A probability is never shown as certain. */
-const confidenceText = (confidence: number): string =>
+export const confidenceText = (confidence: number): string =>
   confidence > 0.999 ? 'over 99.9%' : confidence < 0.001 ? 'under 0.1%' : percent(confidence);
 
 export function verdictText(result: Identification): string {

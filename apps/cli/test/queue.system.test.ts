@@ -30,6 +30,7 @@ it('prints through the queue what it prints locally, and stops a worker on Ctrl-
     ]) {
       expect(run([...args, 'clips', '--queue', ...db])).toEqual(run([...args, 'clips']));
     }
+    expect(run(['scan', 'clips', '--queue', ...db])).toEqual(run(['scan', 'clips']));
   } finally {
     worker.child.kill('SIGINT');
   }

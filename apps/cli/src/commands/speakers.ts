@@ -3,6 +3,7 @@ import { WhospokeError, type Damage, type Store } from '@whospoke/pipeline';
 import { counted } from '@whospoke/pipeline/formats';
 import { openStore } from '@whospoke/pipeline/node';
 import type { Command } from 'commander';
+import { withRecognizer, type RecognizerFlags } from '../batch.js';
 import { dbOption, examples, methodOption } from '../options.js';
 import { checkExportPath, replaceFile } from '../output-file.js';
 import { startProgress } from '../progress.js';
@@ -81,11 +82,20 @@ async function check(db: string, { json }: JsonFlag): Promise<void> {
   );
 }
 
-async function remove(db: string, name: string, recording?: string): Promise<void> {
-  await withStore(db, (store) =>
-    recording === undefined ? store.remove(name) : store.removeRecording(name, recording),
-  );
+async function remove(flags: RecognizerFlags, name: string, recording?: string): Promise<void> {
+  const audible = await withRecognizer(flags, async ({ store, conversations }) => {
+    if (recording !== undefined) return store.removeRecording(name, recording).then(() => []);
+    // Listing also names any saved voices that are theirs, so that the erasure reaches those too.
+    const heard = await conversations.list({ speaker: name }).catch(() => []);
+    await store.remove(name);
+    return heard.filter(({ audio }) => audio);
+  });
   tell(`Erased ${recording === undefined ? name : `recording ${recording} of ${name}`}.`);
+  for (const { id, title } of audible) {
+    warn(
+      `The kept audio of "${title}" still holds their voice. To erase it: whospoke conversations remove ${id}`,
+    );
+  }
 }
 
 async function exportVoices(db: string, file: string, flags: ExportFlags): Promise<void> {
@@ -169,7 +179,9 @@ export function addSpeakersCommand(program: Command): void {
     .command('remove <name>')
     .description("erase a person's name, speech and models")
     .option('--recording <id>', 'erase only this recording')
-    .action((name: string, flags: { recording?: string }) => remove(db(), name, flags.recording));
+    .action((name: string, flags: { recording?: string }) =>
+      remove(speakers.opts(), name, flags.recording),
+    );
   speakers
     .command('export <file>')
     .description("write everyone's recordings, and the saved conversations, to one file")

@@ -1,6 +1,7 @@
 // What `track` and `diarize` have in common.
 import { DEFAULT_DELAY_SECONDS, PCM_ENCODINGS, WhospokeError } from '@whospoke/pipeline';
 import { Option, type Command } from 'commander';
+import { runJobs } from '../batch.js';
 import {
   addBatchOptions,
   addMethodOptions,
@@ -26,18 +27,23 @@ export interface CommandFlags extends StreamFlags {
   readonly end?: number;
 }
 
-export function addTimelineOptions(command: Command): Command {
-  command
-    .argument('<path...>', 'audio files or folders, or - for standard input')
-    .addOption(speakersOption())
-    .addOption(minConfidenceOption())
+export function addCountOptions(command: Command): Command {
+  return command
     .addOption(
       new Option('--count <n>', 'how many people speak (default: find out)')
         .argParser(positiveInteger)
         .conflicts(['min', 'max']),
     )
     .option('--min <n>', 'at least this many people speak', positiveInteger)
-    .option('--max <n>', 'at most this many people speak', positiveInteger)
+    .option('--max <n>', 'at most this many people speak', positiveInteger);
+}
+
+export function addTimelineOptions(command: Command): Command {
+  command
+    .argument('<path...>', 'audio files or folders, or - for standard input')
+    .addOption(speakersOption())
+    .addOption(minConfidenceOption());
+  addCountOptions(command)
     .option('--live', 'make each decision final after a delay, as for a microphone')
     .option('--delay <seconds>', `that delay (default: ${DEFAULT_DELAY_SECONDS})`, seconds);
   addReadOptions(addOutputOptions(command))
@@ -84,7 +90,10 @@ export async function makeTimelines(
   };
   if (paths[0] !== '-') {
     const label = kind === 'track' ? 'Tracking' : 'Diarizing';
-    return writeTimelines(label, paths, flags, (audio) => ({ kind, audio, options }));
+    return writeTimelines(paths, flags, (files, { waveform }) => {
+      const jobs = files.map((audio) => ({ kind, audio, options, waveform }));
+      return runJobs(label, jobs, flags);
+    });
   }
   const { trackStream } = await import('./stream.js');
   return trackStream(flags, {

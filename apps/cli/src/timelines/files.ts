@@ -2,7 +2,7 @@ import { describeError, WhospokeError, type ErrorInfo } from '@whospoke/pipeline
 import { findAudioFiles } from '@whospoke/pipeline/corpus';
 import { terminalText } from '@whospoke/pipeline/formats';
 import type { Job, Outcome } from '@whospoke/pipeline/node';
-import { runJobs, type RecognizerFlags } from '../batch.js';
+import type { RecognizerFlags } from '../batch.js';
 import type { BatchFlags, ReadFlags } from '../options.js';
 import { checkOutputs, replaceFile, startsFile, writeDerivedFile } from '../output-file.js';
 import { jsonLine, print, reportError, reportFailure, warn } from '../terminal.js';
@@ -19,17 +19,22 @@ import { transcriptsOf } from './transcripts.js';
 
 export interface TimelineFlags extends RecognizerFlags, ReadFlags, BatchFlags, OutputFlags {}
 
-type TimelineJob = Extract<Job, { kind: 'track' | 'diarize' }> & { readonly audio: string };
+type TimelineJob = Extract<Job, { kind: 'track' | 'diarize' }>;
 
 /** The formats in which several recordings can follow each other. */
 const JOINABLE: readonly OutputFormat[] = ['text', 'json', 'rttm'];
 
-/** Makes a timeline of each recording, and writes them where the flags say. */
+/** Makes or fetches the timelines of some files, in order. */
+export type TimelineSource = (
+  files: readonly string[],
+  wanted: { readonly waveform: boolean },
+) => AsyncIterable<readonly [{ readonly audio: string }, Outcome<TimelineJob>]>;
+
+/** Writes the timeline of each recording where the flags say. */
 export async function writeTimelines(
-  label: string,
   paths: readonly string[],
   flags: TimelineFlags,
-  jobOf: (file: string) => TimelineJob,
+  timelinesOf: TimelineSource,
 ): Promise<void> {
   const { output, outputDir } = flags;
   const format = (await chosenFormat(flags)) ?? 'text';
@@ -69,12 +74,11 @@ export async function writeTimelines(
     }
   }
 
-  const jobs = files
-    .filter((file) => flags.transcript === undefined || transcripts.has(file))
-    .map((file) => ({ ...jobOf(file), waveform: format === 'html' }));
-  if (jobs.length === 0) return;
+  const wanted = files.filter((file) => flags.transcript === undefined || transcripts.has(file));
+  if (wanted.length === 0) return;
+  const timelines = timelinesOf(wanted, { waveform: format === 'html' });
   const collected: string[] = [];
-  for await (const [{ audio: file }, outcome] of runJobs(label, jobs, flags)) {
+  for await (const [{ audio: file }, outcome] of timelines) {
     const text = await textOf(file, outcome);
     if (text === undefined) continue;
     if (ownFiles) await writeDerivedFile(ownFiles.get(file)!, text, flags.force).catch(reportError);

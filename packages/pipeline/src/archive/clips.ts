@@ -1,9 +1,10 @@
 // Comparing and embedding, which need no store.
-import type { AudioSource, ReadOptions } from '@whospoke/dsp';
+import { AudioError, type AudioSource, type ReadOptions } from '@whospoke/dsp';
+import { normalize } from '@whospoke/models';
 import { WhospokeError } from '../core/errors.js';
 import { MIN_SPEECH_SECONDS, confidences } from '../identification/decision.js';
 import type { Embedding, EmbeddingMethod, Samples } from '../methods/method.js';
-import { statisticsOf } from '../methods/speech.js';
+import { statisticsOf, type SpeechStatistics } from '../methods/speech.js';
 import type { Diarize } from './analysis.js';
 import type { AnalysisOptions } from './conversation.js';
 
@@ -39,8 +40,11 @@ export async function compareClips(
   clips: readonly [Samples, Samples],
   minConfidence: number,
 ): Promise<ClipComparison> {
-  const first = await statisticsOf(method, clips[0], 'enrollment');
-  const second = await statisticsOf(method, clips[1], 'enrollment');
+  const speechOf = (clip: 0 | 1): Promise<SpeechStatistics | undefined> =>
+    statisticsOf(method, clips[clip], 'enrollment').catch((error: unknown) => {
+      throw error instanceof AudioError ? Object.assign(error, { clip }) : error;
+    });
+  const [first, second] = [await speechOf(0), await speechOf(1)];
   const speechSeconds = [hundredths(first?.seconds), hundredths(second?.seconds)] as const;
   const facts = { speechSeconds, method: method.name };
   if (!first || !second) return { status: 'no-speech', confidence: 0, ...facts };
@@ -78,5 +82,10 @@ function described(
   { name, space }: EmbeddingMethod,
   { vector, seconds }: Embedding,
 ): ClipEmbedding {
-  return { model: space.id, method: name, speechSeconds: hundredths(seconds), vector };
+  return {
+    model: space.id,
+    method: name,
+    speechSeconds: hundredths(seconds),
+    vector: normalize(vector),
+  };
 }

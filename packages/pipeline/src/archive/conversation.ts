@@ -85,7 +85,7 @@ export const voiceNotFound = (label: string): WhospokeError =>
   new WhospokeError('voice-not-found', `There is no saved voice "${label}".`);
 
 export const conversationNotFound = (what: string): WhospokeError =>
-  new WhospokeError('conversation-not-found', `No conversation is saved as "${what}".`);
+  new WhospokeError('conversation-not-found', `No conversation is saved for ${what}.`);
 
 export async function pathKeyOf(file: string | null): Promise<string> {
   return file === null ? '' : digest(new TextEncoder().encode(file));

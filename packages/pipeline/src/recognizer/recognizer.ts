@@ -197,7 +197,7 @@ export class Recognizer<Audio = AudioSource> {
   }
 
   /**
-   * Whether two clips are of one person. It uses no store.
+   * Whether two clips are of one person. It uses no store. An `AudioError` has `clip`, 0 or 1.
    *
    * @example
    * const { status, confidence } = await recognizer.compare(first, second);

@@ -124,6 +124,27 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
       await expect(voices.name('voice-3', 'Cy')).rejects.toThrow(`${files[1]} is gone`);
     });
 
+    it('finishes a scan and a naming that ended at any of their writes', async () => {
+      for (let [allowed, isCut] = [0, true]; isCut; allowed++) {
+        const { recognizer, store, files, labels } = await setUp(0);
+        async function job() {
+          const { conversation } = await recognizer.conversations.scan(files[0]);
+          await recognizer.voices.name('voice-1', 'Ada');
+          return labels(conversation.id);
+        }
+        const write = store.write.bind(store);
+        let writes = 0;
+        store.write = (work) => (writes++ < allowed ? write(work) : Promise.reject(new Error()));
+        isCut = await job().then(
+          () => false,
+          () => true,
+        );
+        store.write = write;
+        expect(await job()).toEqual(['Ada', 'voice-2']);
+        expect(await store.list()).toMatchObject([{ speaker: 'Ada', recordings: 1 }]);
+      }
+    });
+
     it('undoes a name or a link for good', async () => {
       const { recognizer, voices, store, ids, all } = await setUp();
       await voices.name('voice-1', 'Ada');

@@ -26,6 +26,8 @@ import {
   take,
   watchedMethod,
 } from '../recognizer/voices.js';
+import { fromBytes } from '../../src/core/cbor.js';
+import { episode } from './archive-suite.js';
 import { MARKOV, describeStore, exported, names } from './suite.js';
 import { describeVersion1 } from './version-1.js';
 
@@ -302,6 +304,44 @@ describe('erasure', () => {
     await recognizer.store.remove('name-rms');
     expect(found()).toBe(0);
     expect(readdirSync(dirname(path))).toEqual(['voices.db']);
+  });
+
+  it('leaves nothing of a person in saved conversations, and nothing of a conversation', async () => {
+    const path = freshPath();
+    const { conversations, voices, store } = await openRecognizer({ db: path, create: true });
+    const [first, second] = [await episode(['awb', 1], ['slt', 1]), await episode(['awb', 2])];
+    const { id } = await conversations.add(first, { title: 'secret title' });
+    await conversations.analyze(id);
+    await conversations.setTranscript(id, { name: 'a.srt', text: 'secret words' });
+    await conversations.scan(second);
+    await voices.name('voice-1', 'secret name');
+    const parts = await store.read((tables) => tables.parts.select());
+    const embeddings = parts
+      .filter(({ kind }) => kind.startsWith('embeddings'))
+      .flatMap(({ data }) => fromBytes(data) as { cluster: number; values: Int8Array }[]);
+    /** Pieces, since a value is spread over pages. */
+    const piecesIn = (values: ArrayLike<number>) =>
+      [100, 1300, 2500].map((at) => Buffer.from(Uint8Array.from(values).subarray(at, at + 48)));
+    const found = (traces: (Buffer | string)[]) =>
+      ((file) => traces.filter((trace) => file.includes(trace)).length)(readFileSync(path));
+    const [ofAwb, ofSlt] = [0, 1].map((cluster) =>
+      embeddings
+        .filter((each) => each.cluster === cluster)
+        .flatMap(({ values }) => piecesIn(values)),
+    );
+    const ofConversation = [
+      ...ofSlt,
+      ...piecesIn(first.subarray(700_000)),
+      'secret title',
+      'secret words',
+    ];
+    expect(found(ofAwb)).toBeGreaterThan(4);
+
+    await store.remove('secret name');
+    expect(found([...ofAwb, 'secret name'])).toBe(0);
+    expect(found(ofConversation)).toBeGreaterThan(6);
+    await conversations.remove(id);
+    expect(found(ofConversation)).toBe(0);
   });
 
   it('leaves no copy of a name among hundreds, where rows have moved between pages', async () => {
