@@ -1,6 +1,6 @@
 import { Random } from '@whospoke/models';
 import { expect, it } from 'vitest';
-import { fitLogRatio } from '../src/logistic-regression.js';
+import { fitCalibration } from '../src/training/logistic-regression.js';
 
 /** Scores from two unit Gaussians, `distance` apart: ln ratio = distance · x − distance² / 2. */
 function scores(distance: number) {
@@ -12,7 +12,7 @@ function scores(distance: number) {
 }
 
 it('recovers the log-likelihood ratio of two Gaussians', () => {
-  const { bias, weights } = fitLogRatio(
+  const { bias, weights } = fitCalibration(
     scores(2).map(({ isTarget, score }) => ({ isTarget, inputs: [score] })),
   );
   expect(weights[0]).toBeCloseTo(2, 1);
@@ -20,7 +20,7 @@ it('recovers the log-likelihood ratio of two Gaussians', () => {
 });
 
 it('converges where whole Newton steps overshoot', () => {
-  const { bias, weights } = fitLogRatio(
+  const { bias, weights } = fitCalibration(
     scores(2).map(({ isTarget, score }) => ({ isTarget, inputs: [score, Math.abs(score - 1)] })),
   );
   expect(weights[0]).toBeCloseTo(2, 0);

@@ -7,12 +7,17 @@ export {
   type Calibration,
   type Side,
 } from './methods/calibration.js';
-export { EnrollmentSet, normalizedScore } from './methods/cosine-scorer.js';
+export {
+  EnrollmentSet,
+  conditionOf,
+  normalizedScore,
+  type Condition,
+} from './methods/cosine-scorer.js';
 export { enrollmentStatistics, speechOf, statisticsOf } from './methods/speech.js';
 export type { HcGmmModel } from './methods/hc-gmm/index.js';
-export { logRatioOf, type Level, type Weights } from './methods/paper/calibration.js';
+export { paperLlr, type Level, paperInputs } from './methods/paper/calibration.js';
 export type { Frames, PaperModel } from './methods/paper/method.js';
-export { TextureMeter, type Texture } from './methods/paper/texture.js';
+export { QualityMeter, type QualityMeasures } from './methods/paper/quality.js';
 export {
   encodeBackground,
   type Background,
@@ -32,3 +37,4 @@ export {
   type VadActivations,
   type VadWeights,
 } from './methods/ubm/vad.js';
+export { butterworth, resampled } from './methods/neural/telephone.js';

@@ -2,8 +2,11 @@ import { createHash } from 'node:crypto';
 import { stackRows, subsample, trainGmm, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod } from '@whospoke/pipeline';
 import { enrollmentStatistics, type Frames } from '@whospoke/pipeline/training';
-import { CHANNELS } from './channels.js';
-import type { Speaker } from './speakers.js';
+import { narrowband, steadyNoise, unchanged } from '../training/channels.js';
+import type { Speaker } from '../training/speakers.js';
+
+/** Strangers who share a poor set-up with the enrolled are the ones most easily taken for them. */
+export const CHANNELS = [unchanged, narrowband, steadyNoise];
 
 const COMPONENTS = 128;
 /** Per speaker and channel, so that nobody weighs more for having talked longer. */
@@ -17,14 +20,12 @@ export async function trainBackground(
   const method = await loadMethod('gmm');
   const samples: Matrix[] = [];
   for (const speaker of speakers) {
-    const [recording] = await speaker();
+    const [recording] = await speaker.read();
     for (const channel of CHANNELS) {
       samples.push(
         subsample(
           stackRows(
-            (
-              (await enrollmentStatistics(method, [await channel(random)(recording)])) as Frames[]
-            ).flat(),
+            ((await enrollmentStatistics(method, [channel(random)(recording)])) as Frames[]).flat(),
           ),
           FRAMES,
           random,

@@ -2,27 +2,28 @@ import { WORKING_RATE } from '@whospoke/dsp';
 import { stackRows, sliceRows, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod, type Method, type MethodName, type MethodSettings } from '@whospoke/pipeline';
 import {
-  TextureMeter,
+  QualityMeter,
   enrollmentStatistics,
   type Frames,
   type PaperModel,
-  type Texture,
+  type QualityMeasures,
 } from '@whospoke/pipeline/training';
-import { CHANNELS, unfamiliar, type Channel } from './channels.js';
-import type { Speaker } from './speakers.js';
+import { bandPass, type Channel } from '../training/channels.js';
+import type { Speaker } from '../training/speakers.js';
+import { CHANNELS } from './background.js';
 
 /** One clip against one model. A clip's trials against a whole group are kept together. */
 export interface Trial extends Pick<PaperModel, 'profile'> {
   readonly isTarget: boolean;
   /** Whether the background has heard the channel. */
-  readonly isFamiliar: boolean;
+  readonly isMatched: boolean;
   readonly seconds: number;
   readonly score: number;
-  readonly texture: Texture;
+  readonly measures: QualityMeasures;
 }
 
 type Recordings = readonly Float32Array[];
-type Played = Omit<Trial, 'isFamiliar'>;
+type Played = Omit<Trial, 'isMatched'>;
 
 /** A set-up to learn from. Most are the defaults; the others teach what a setting does to scores. */
 interface Round {
@@ -56,7 +57,7 @@ export async function playRounds(speakers: readonly Speaker[], random: Random): 
   for (let group = 0; group < GROUPS; group++) {
     const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));
     const members = speakers.slice(first, first + GROUP_SIZE);
-    for (const channel of [...CHANNELS, unfamiliar]) {
+    for (const channel of [...CHANNELS, bandPass]) {
       const shuffled = Array.from(random.sample(members.length), (index) => members[index]);
       const played = await play(
         ROUNDS[rounds.length % ROUNDS.length],
@@ -64,8 +65,8 @@ export async function playRounds(speakers: readonly Speaker[], random: Random): 
         channel(random),
         random,
       );
-      const isFamiliar = channel !== unfamiliar;
-      rounds.push(played.map((clip) => clip.map((trial) => ({ ...trial, isFamiliar }))));
+      const isMatched = channel !== bandPass;
+      rounds.push(played.map((clip) => clip.map((trial) => ({ ...trial, isMatched }))));
     }
     console.error(`Group ${group + 1} of ${GROUPS}`);
   }
@@ -82,13 +83,9 @@ async function play(
   const enrollments: Recordings[] = [];
   const people: Recordings[] = [];
   for (const speaker of speakers) {
-    const { enrollment, tests } = divide(await speaker(), random);
-    enrollments.push([await channel(enrollment)]);
-    people.push(
-      await Promise.all(
-        tests.map((test) => channel(test.subarray(0, MOST_TEST_SECONDS * WORKING_RATE))),
-      ),
-    );
+    const { enrollment, tests } = divide(await speaker.read(), random);
+    enrollments.push([channel(enrollment)]);
+    people.push(tests.map((test) => channel(test.subarray(0, MOST_TEST_SECONDS * WORKING_RATE))));
   }
   const models: PaperModel[] = [];
   for (const recordings of enrollments) {
@@ -97,14 +94,14 @@ async function play(
   const scorer = method.backEnd.scorer(models, undefined);
 
   const trialsOf = (clip: Matrix, seconds: number, person: number): Played[] => {
-    const meter = new TextureMeter();
+    const meter = new QualityMeter();
     meter.add(clip);
-    const [{ scores }, texture] = [scorer.score([clip]), meter.texture()];
+    const [{ scores }, measures] = [scorer.score([clip]), meter.measures()];
     return models.map(({ profile }, i) => ({
       isTarget: i === person,
       seconds,
       score: scores[i],
-      texture,
+      measures,
       profile,
     }));
   };

@@ -1,12 +1,12 @@
-// Random microphones, rooms, noises and lines. The ranges are wide, so that none is learnt by heart.
+// Augmentation of band powers, since training takes many times more copies than could go through
+// training/channels.ts as samples. The ranges are wide, so that none is learnt by heart.
 import { columnMoments, rowOf, sliceRows, zeros, type Matrix, type Random } from '@whospoke/models';
 import { FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
+import { between, logBetween, type ChannelKind as Kind } from '../training/channels.js';
 import {
-  between,
   filtered,
   fluctuating,
   fromDecibels,
-  logBetween,
   meanPower,
   mixed,
   noiseOf,
@@ -16,19 +16,12 @@ import {
 /** What one recording set-up does to the band powers of all that passes through it. */
 export type Channel = (powers: Matrix) => Matrix;
 /** Draws a set-up of one kind. */
-export type ChannelKind = (random: Random) => Channel;
+export type ChannelKind = Kind<Matrix>;
 
 /** About one granule of MP3. */
 const PATCH_FRAMES = 4;
 
 export const unchanged: ChannelKind = () => (powers) => powers;
-
-export function chain(...kinds: readonly ChannelKind[]): ChannelKind {
-  return (random) => {
-    const channels = kinds.map((kind) => kind(random));
-    return (powers) => channels.reduce((passed, channel) => channel(passed), powers);
-  };
-}
 
 /** An uneven frequency response. One in five also loses its top, as lossy formats do. */
 export const microphone: ChannelKind = (random) => {

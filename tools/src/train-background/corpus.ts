@@ -1,8 +1,7 @@
-import { MelSpectrogram, loadAudio, runStage } from '@whospoke/dsp';
-import { audioFile } from '@whospoke/dsp/node';
+import { MelSpectrogram, runStage } from '@whospoke/dsp';
 import { stackRows, sliceRows, type Matrix } from '@whospoke/models';
-import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
 import { speechOf, bandFeatures, FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
+import { readSpeakers } from '../training/speakers.js';
 
 /** One person's recordings as band powers, longest first. */
 export type Speaker = readonly Matrix[];
@@ -18,14 +17,13 @@ export function powersOf(samples: Float32Array): Matrix {
 }
 
 /** In order of name. */
-export async function readSpeakers(corpus: string): Promise<Speaker[]> {
+export async function readPowers(corpus: string): Promise<Speaker[]> {
   const speakers: Speaker[] = [];
-  for (const entries of groupBySpeaker(await readCorpus(corpus)).values()) {
+  for (const { read } of await readSpeakers(corpus)) {
     const recordings: Matrix[] = [];
     let room = framesIn(MOST_SECONDS_PER_SPEAKER);
-    for (const { file, start, end } of entries) {
+    for (const samples of await read(MOST_SECONDS_PER_SPEAKER + 1)) {
       if (room <= 0) break;
-      const samples = await loadAudio(audioFile(file), { start, end });
       recordings.push(sliceRows(powersOf(samples), 0, room));
       room -= recordings[recordings.length - 1].rows;
     }

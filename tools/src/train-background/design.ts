@@ -1,9 +1,9 @@
 import { zeros, type Matrix } from '@whospoke/models';
 import type { Band } from '@whospoke/pipeline';
 import { SPECTRUM, type BandRange } from '@whospoke/pipeline/training';
+import { chain } from '../training/channels.js';
 import {
   starved,
-  chain,
   microphone,
   noise,
   room,

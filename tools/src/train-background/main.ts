@@ -1,11 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
 import { describeError } from '@whospoke/pipeline';
 import { program } from 'commander';
-import { readSpeakers } from './corpus.js';
+import { readPowers } from './corpus.js';
 import { trainBackground } from './train.js';
 
-const SHIPPED = '../../../packages/pipeline/src/methods/ubm/background.bin';
 /** With fewer, a fold has too few strangers to calibrate on. */
 const LEAST_SPEAKERS = 30;
 
@@ -15,7 +13,7 @@ interface Options {
 }
 
 async function run(corpus: string, { output, seed }: Options): Promise<void> {
-  const speakers = await readSpeakers(corpus);
+  const speakers = await readPowers(corpus);
   if (speakers.length < LEAST_SPEAKERS) {
     program.error(`Training needs ${LEAST_SPEAKERS} speakers or more, not ${speakers.length}.`);
   }
@@ -26,7 +24,7 @@ await program
   .name('train-background')
   .description('Trains a background model for the ubm method.')
   .argument('<corpus>', 'a folder per speaker, or any list that `whospoke enroll` reads')
-  .option('--output <file>', 'where to write', fileURLToPath(new URL(SHIPPED, import.meta.url)))
+  .requiredOption('--output <file>', 'where to write')
   .option('--seed <number>', 'for everything that is random', Number, 1)
   .action(run)
   .parseAsync()

@@ -22,27 +22,27 @@ import type { ChannelKind } from './channels.js';
 import { framesIn, piecesOf, speechOfPowers, type Speaker } from './corpus.js';
 import { DESIGNS, cepstralBasis } from './design.js';
 
-/** What one background speaker sounds like at one bandwidth. */
+/** What one background speaker sounds like at one band. */
 export interface Voice {
   /** Speech from many short pieces, each through every kind of channel, in order of time. */
   readonly copies: readonly Matrix[];
   /** The start of the longest recording, through each of the cohort's channels. */
-  readonly sittings: readonly Matrix[];
+  readonly sessions: readonly Matrix[];
 }
 
 const SECONDS_PER_RECORDING = 45;
-const SITTING_SECONDS = 20;
+const SESSION_SECONDS = 20;
 /** Pieces from the whole corpus. They take about half a megabyte each. */
 const MOST_PIECES = 6000;
 const LEAST_SPEECH_SECONDS = 0.5;
 const MIXTURE_FRAMES = 160_000;
 
-export function hearVoices(speakers: readonly Speaker[], bandwidth: Band, random: Random): Voice[] {
+export function hearVoices(speakers: readonly Speaker[], band: Band, random: Random): Voice[] {
   const pieces = speakers.map((recordings) =>
     recordings.flatMap((powers) => piecesOf(sliceRows(powers, 0, framesIn(SECONDS_PER_RECORDING)))),
   );
   const keptShare = MOST_PIECES / pieces.flat().length;
-  const { channels, cohortChannels } = DESIGNS[bandwidth];
+  const { channels, cohortChannels } = DESIGNS[band];
   const through = (kinds: readonly ChannelKind[], powers: Matrix): Matrix[] =>
     kinds
       .map((kind) => speechOfPowers(kind(random)(powers)))
@@ -51,7 +51,7 @@ export function hearVoices(speakers: readonly Speaker[], bandwidth: Band, random
     copies: pieces[speaker]
       .filter((_piece, i) => i < 2 || random.uniform() < keptShare)
       .flatMap((piece) => through(channels, piece)),
-    sittings: through(cohortChannels, sliceRows(longest, 0, framesIn(SITTING_SECONDS))),
+    sessions: through(cohortChannels, sliceRows(longest, 0, framesIn(SESSION_SECONDS))),
   }));
 }
 
@@ -64,7 +64,7 @@ export function sampleFrames(copies: readonly Matrix[], count: number, random: R
 /** Fits a universal model per view, and returns a trainer of populations on any of the voices. */
 export async function populationTrainer(
   voices: readonly Voice[],
-  bandwidth: Band,
+  band: Band,
   random: Random,
 ): Promise<(isIncluded: (speaker: number) => boolean) => Promise<Population>> {
   const seed = random.below(2 ** 31);
@@ -73,10 +73,10 @@ export async function populationTrainer(
     MIXTURE_FRAMES,
     random,
   );
-  const designs = DESIGNS[bandwidth].views;
+  const designs = DESIGNS[band].views;
   const adapted: { universal: UniversalModel; supervectors: Float32Array[][] }[] = [];
   for (const design of designs) {
-    const basis = cepstralBasis(BANDS[bandwidth], design);
+    const basis = cepstralBasis(BANDS[band], design);
     const universal = await trainUniversalModel(frames, { ...design, basis, seed });
     const adapter = new Adapter(universal);
     const supervectors = voices.map(({ copies }) =>
@@ -104,7 +104,7 @@ export async function populationTrainer(
 function cohortOf(voices: readonly Voice[], views: readonly View[]): QuantizedVector[] {
   const extractor = new SupervectorExtractor({ views, cohort: [] });
   return voices
-    .flatMap(({ sittings }) => sittings)
+    .flatMap(({ sessions }) => sessions)
     .map((speech) =>
       quantize(extractor.summary(extractor.supervector(extractor.statistics(speech)).probes)),
     );

@@ -1,7 +1,7 @@
 import { sliceRows, type Matrix, type Random } from '@whospoke/models';
 import type { Band } from '@whospoke/pipeline';
+import { chain, logBetween } from '../training/channels.js';
 import {
-  chain,
   faintNoise,
   microphone,
   noise,
@@ -11,7 +11,6 @@ import {
   type ChannelKind,
 } from './channels.js';
 import { framesIn, speechOfPowers, type Speaker } from './corpus.js';
-import { logBetween } from './spectra.js';
 
 /** A set-up that everyone shares, and what else may happen to each clip. */
 export type Round = readonly [shared: ChannelKind, perClip: ChannelKind];

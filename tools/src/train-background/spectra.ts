@@ -30,14 +30,6 @@ export function perBand(valueAt: (hz: number, band: number) => number): Float32A
 
 export const fromDecibels = (decibels: number): number => 10 ** (decibels / 10);
 
-export function between(random: Random, least: number, most: number): number {
-  return least + (most - least) * random.uniform();
-}
-
-export function logBetween(random: Random, least: number, most: number): number {
-  return least * (most / least) ** random.uniform();
-}
-
 export function filtered({ rows, columns, data }: Matrix, gains: Float32Array): Matrix {
   const result = new Float32Array(data.length);
   for (let at = 0; at < data.length;) {

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { Random } from '@whospoke/models';
 import type { Band } from '@whospoke/pipeline';
 import { encodeBackground, type Calibrations, type Population } from '@whospoke/pipeline/training';
-import { calibrate, operatingPoints } from './calibrate.js';
+import { operatingPoints } from '../training/cosine-calibration.js';
 import type { Speaker } from './corpus.js';
 import { hearVoices, populationTrainer } from './population.js';
-import { examine, type Examination } from './trials.js';
+import { calibrate, examine, type Examination } from './trials.js';
 
 const FOLDS = 3;
 
@@ -14,8 +14,8 @@ export async function trainBackground(
   speakers: readonly Speaker[],
   seed: number,
 ): Promise<Uint8Array> {
-  const wide = await trainBandwidth(speakers, 'wide', new Random(seed));
-  const narrow = await trainBandwidth(speakers, 'narrow', new Random(seed));
+  const wide = await trainBand(speakers, 'wide', new Random(seed));
+  const narrow = await trainBand(speakers, 'narrow', new Random(seed));
   const content = {
     populations: { wide: wide.population, narrow: narrow.population },
     calibrations: { wide: wide.calibration, narrow: narrow.calibration },
@@ -28,13 +28,13 @@ export async function trainBackground(
  * Calibrates on each fold with a population trained on the others. A fold is a run of neighbouring
  * names, so a corpus of several sources has a whole source held out, as a new domain would be.
  */
-async function trainBandwidth(
+async function trainBand(
   speakers: readonly Speaker[],
-  bandwidth: Band,
+  band: Band,
   random: Random,
 ): Promise<{ population: Population; calibration: Calibrations }> {
-  console.error(`Training the ${bandwidth} band`);
-  const train = await populationTrainer(hearVoices(speakers, bandwidth, random), bandwidth, random);
+  console.error(`Training the ${band} band`);
+  const train = await populationTrainer(hearVoices(speakers, band, random), band, random);
   const population = await train(() => true);
 
   const foldOf = (speaker: number): number => Math.floor((FOLDS * speaker) / speakers.length);
@@ -43,14 +43,14 @@ async function trainBandwidth(
     console.error(`Calibrating it on fold ${fold + 1} of ${FOLDS}`);
     const heldOut = speakers.filter((_speaker, index) => foldOf(index) === fold);
     const others = await train((index) => foldOf(index) !== fold);
-    examinations.push(...examine(heldOut, others, bandwidth, random));
+    examinations.push(...examine(heldOut, others, band, random));
   }
   const calibration = calibrate(examinations);
-  console.log(`${bandwidth} band, held out: % of strangers named / % of enrolled people missed`);
+  console.log(`${band} band, held out: % of strangers named / % of enrolled people missed`);
   console.table(
     operatingPoints(
-      examinations.flatMap(({ questions }) => questions),
-      calibration,
+      examinations.flatMap(({ tests }) => tests),
+      calibration.clip,
     ),
   );
   return { population, calibration };

@@ -3,54 +3,39 @@ import type { Band } from '@whospoke/pipeline';
 import {
   EnrollmentSet,
   SCORE_SCALE,
-  cohortsOf,
-  cosineInputs,
+  SupervectorExtractor,
   normalizedScore,
+  type Calibrations,
+  type Population,
   type Side,
   type Supervector,
-  SupervectorExtractor,
-  type Population,
 } from '@whospoke/pipeline/training';
-import type { Example } from '../logistic-regression.js';
+import {
+  fitCosineCalibration,
+  openSetTests,
+  type OpenSetTest,
+} from '../training/cosine-calibration.js';
+import { fitCalibration, type Example } from '../training/logistic-regression.js';
 import { framesIn, type Speaker } from './corpus.js';
 import { ROUNDS, hearRound, type Person } from './rounds.js';
 
-interface Trial {
-  readonly score: number;
-  readonly test: Side;
-  readonly enrolled: Side;
-}
-
-export function inputsOf(trials: readonly Trial[]): number[][] {
-  const cohortOf = cohortsOf(trials.map(({ score }) => score));
-  return trials.map(({ score, test, enrolled }) =>
-    cosineInputs(score, test, enrolled, cohortOf(score)),
-  );
-}
-
-/** One clip against a roster. `truth` is its speaker's place there, or −1 for a stranger. */
-export interface Question {
-  readonly trials: readonly Trial[];
-  readonly truth: number;
-}
-
+/** The trials of one group: of whole clips, and of windows of 0.1 s. */
 export interface Examination {
-  readonly questions: readonly Question[];
-  readonly glimpses: readonly Example[];
+  readonly tests: readonly OpenSetTest[];
+  readonly windows: readonly Example[];
 }
 
-const ROSTER_SIZES = [1, 2, 3, 5, 10, 20, 30];
 /** Each group draws its own set-ups. With only a few draws, the calibration would follow the seed. */
 const GROUP_SIZE = 35;
 const PASSES = 2;
-const GLIMPSE_FRAMES = framesIn(0.1);
-const STRANGERS_PER_GLIMPSE = 4;
+const WINDOW_FRAMES = framesIn(0.1);
+const STRANGERS_PER_WINDOW = 4;
 
 /** Enrols speakers whom `population` has not heard, and tries clips of theirs against each other. */
 export function examine(
   speakers: readonly Speaker[],
   population: Population,
-  bandwidth: Band,
+  band: Band,
   random: Random,
 ): Examination[] {
   const extractor = new SupervectorExtractor(population);
@@ -59,58 +44,53 @@ export function examine(
   const groups = Array.from({ length: count }, (_, group) =>
     speakers.slice(edge(group), edge(group + 1)),
   );
-  const rounds = Array.from({ length: PASSES }, () => ROUNDS[bandwidth]).flat();
+  const rounds = Array.from({ length: PASSES }, () => ROUNDS[band]).flat();
   return rounds.flatMap((round) =>
     groups.map((group) => examineGroup(hearRound(group, round, random), extractor, random)),
   );
 }
+
+/** Without the vectors, which would fill the memory. */
+const sideOf = ({ seconds, cohortMean }: Side): Side => ({ seconds, cohortMean });
 
 function examineGroup(
   people: readonly Person[],
   extractor: SupervectorExtractor,
   random: Random,
 ): Examination {
-  const sampleOf = (speech: Matrix): Supervector =>
+  const supervectorOf = (speech: Matrix): Supervector =>
     extractor.supervector(extractor.statistics(speech));
-  const gallery = new EnrollmentSet(
-    people.map(({ enrollment }) => extractor.voiceprint(sampleOf(enrollment))),
+  const set = new EnrollmentSet(
+    people.map(({ enrollment }) => extractor.voiceprint(supervectorOf(enrollment))),
   );
-  const questions: Question[] = [];
-  const glimpses: Example[] = [];
+  const enrolled = set.prints.map(sideOf);
+  const tests: OpenSetTest[] = [];
+  const windows: Example[] = [];
   people.forEach(({ clips }, owner) => {
     for (const clip of clips) {
-      const { parts, seconds, cohortMean } = sampleOf(clip);
-      const test = { seconds, cohortMean };
-      const trials = Array.from(gallery.cosines(parts), (cosine, i) => {
-        const enrolled = {
-          seconds: gallery.prints[i].seconds,
-          cohortMean: gallery.prints[i].cohortMean,
-        };
-        return { score: normalizedScore(SCORE_SCALE, cosine, test, enrolled), test, enrolled };
+      const supervector = supervectorOf(clip);
+      const test = sideOf(supervector);
+      const trials = Array.from(set.cosines(supervector.parts), (cosine, i) => {
+        const score = normalizedScore(SCORE_SCALE, cosine, test, enrolled[i]);
+        return { score, test, enrolled: enrolled[i] };
       });
-      for (const size of ROSTER_SIZES) questions.push(...ask(trials, owner, size, random));
-      const start = random.below(clip.rows - GLIMPSE_FRAMES);
-      const cosines = gallery.cosines(
-        extractor.windowParts(sliceRows(clip, start, start + GLIMPSE_FRAMES)),
-      );
-      for (const candidate of new Set([
-        owner,
-        ...random.sample(people.length, STRANGERS_PER_GLIMPSE),
-      ])) {
-        glimpses.push({ inputs: [cosines[candidate]], isTarget: candidate === owner });
+      tests.push(...openSetTests(trials, owner, random));
+      const start = random.below(clip.rows - WINDOW_FRAMES);
+      const window = sliceRows(clip, start, start + WINDOW_FRAMES);
+      const cosines = set.cosines(extractor.windowParts(window));
+      const strangers = random.sample(people.length, STRANGERS_PER_WINDOW);
+      for (const candidate of new Set([owner, ...strangers])) {
+        windows.push({ inputs: [cosines[candidate]], isTarget: candidate === owner });
       }
     }
   });
-  return { questions, glimpses };
+  return { tests, windows };
 }
 
-/** The clip against two random rosters of one size: with its speaker, and without. */
-function ask(all: readonly Trial[], owner: number, size: number, random: Random): Question[] {
-  if (all.length <= size) return [];
-  const strangers = [...random.sample(all.length)].filter((i) => i !== owner).slice(0, size);
-  const against = (roster: readonly number[]): Question => ({
-    trials: roster.map((i) => all[i]),
-    truth: roster.indexOf(owner),
-  });
-  return [against(strangers), against([owner, ...strangers.slice(1)])];
+export function calibrate(examinations: readonly Examination[]): Calibrations {
+  const { bias, weights } = fitCalibration(examinations.flatMap(({ windows }) => windows));
+  return {
+    clip: fitCosineCalibration(examinations.flatMap(({ tests }) => tests)),
+    glimpse: { bias: bias / WINDOW_FRAMES, weights: weights.map((each) => each / WINDOW_FRAMES) },
+  };
 }

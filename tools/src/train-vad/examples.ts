@@ -2,8 +2,8 @@
 import { WORKING_RATE, joinFrames, loadAudio } from '@whospoke/dsp';
 import { sliceRows, zeros, type Matrix, type Random } from '@whospoke/models';
 import { FRAMES_PER_STEP, bandFeatures, vadInputs } from '@whospoke/pipeline/training';
+import { chain, between } from '../training/channels.js';
 import {
-  chain,
   hiss,
   microphone,
   muffled,
@@ -15,14 +15,7 @@ import {
   unchanged,
 } from '../train-background/channels.js';
 import { piecesOf, powersOf, type Speaker } from '../train-background/corpus.js';
-import {
-  between,
-  filtered,
-  fromDecibels,
-  meanPower,
-  mixed,
-  perBand,
-} from '../train-background/spectra.js';
+import { filtered, fromDecibels, meanPower, mixed, perBand } from '../train-background/spectra.js';
 import type { Example } from './network.js';
 import { randomBursts, randomBuzz, randomDrone, randomKnocks, randomTune } from './sounds.js';
 

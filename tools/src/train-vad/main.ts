@@ -1,11 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { loadAudio } from '@whospoke/dsp';
-import { audioFile } from '@whospoke/dsp/node';
 import { Random } from '@whospoke/models';
 import { describeError } from '@whospoke/pipeline';
-import { findAudioFiles } from '@whospoke/pipeline/corpus';
 import { program } from 'commander';
-import { readSpeakers } from '../train-background/corpus.js';
+import { readPowers } from '../train-background/corpus.js';
+import { readSounds } from '../training/speakers.js';
 import { makeExamples } from './examples.js';
 import { trainNetwork } from './network.js';
 
@@ -17,9 +15,8 @@ interface Options {
 
 async function run(corpus: string, { sounds, output, seed }: Options): Promise<void> {
   const random = new Random(seed);
-  const files = await findAudioFiles([sounds]);
-  const recorded = await Promise.all(files.map((file) => loadAudio(audioFile(file))));
-  const examples = await makeExamples(await readSpeakers(corpus), recorded, random);
+  const recorded = await readSounds(sounds);
+  const examples = await makeExamples(await readPowers(corpus), recorded, random);
   const layers = trainNetwork(examples, random).map(({ data, ...shape }) => ({
     ...shape,
     data: Array.from(data, (weight) => Number(weight.toPrecision(4))),

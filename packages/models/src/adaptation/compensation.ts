@@ -2,8 +2,9 @@ import { QuantizedRows, type QuantizedVector } from '../kernel/quantized.js';
 import { addTo, dot, normalize, scale } from '../vectors.js';
 
 /**
- * Makes long vectors from one source alike, whatever the circumstances: it centres and weights
- * them, then shrinks the directions in which circumstances move them most. Plain data.
+ * Nuisance attribute projection (NAP), in a soft form. It makes long vectors from one source alike,
+ * whatever the circumstances: it centres and weights them, then shrinks the directions in which
+ * circumstances move them most. Plain data.
  */
 export interface Compensation {
   readonly center: Float32Array;

@@ -26,8 +26,13 @@ export interface CosineScoring {
   /** A score is `scale` times the normalised cosine's excess over `center`. */
   readonly scale: number;
   readonly center: number;
-  readonly calibrations: Readonly<Record<Band, Calibration>>;
+  readonly calibrations: Readonly<Record<Condition, Calibration>>;
 }
+
+/** The band of both sides of a trial, or `cross` where they differ. */
+export type Condition = Band | 'cross';
+
+export const conditionOf = (a: Band, b: Band): Condition => (a === b ? a : 'cross');
 
 /** A wide voiceprint from less than this share of a person's speech loses to the narrow one. */
 const LEAST_WIDE_SHARE = 0.25;
@@ -50,9 +55,8 @@ export function pairLlr(scoring: CosineScoring): EmbeddingSpace['llr'] {
     const scores = [cosine, ...Array.from(cohort)].map((each) =>
       normalizedScore(scoring, each, test, enrolled),
     );
-    const band = test.band === enrolled.band ? test.band : 'narrow';
     const inputs = cosineInputs(scores[0], test, enrolled, cohortsOf(scores)(scores[0]));
-    return llrOf(scoring.calibrations[band], inputs);
+    return llrOf(scoring.calibrations[conditionOf(test.band, enrolled.band)], inputs);
   };
 }
 
@@ -102,11 +106,12 @@ export class CosineScorer {
     }
     // Candidates are each other's cohort only within a band, where their scores are alike.
     const calibrate = (band: Band, places: readonly number[], llrs: Float32Array): void => {
+      const calibration = scoring.calibrations[conditionOf(ofTest, band)];
       const cohortOf = cohortsOf(places.map((place) => scores[place]));
       for (const place of places) {
         const score = scores[place];
         const inputs = cosineInputs(score, tests[band]!, models[place][band]!, cohortOf(score));
-        llrs[place] = llrOf(scoring.calibrations[band], inputs);
+        llrs[place] = llrOf(calibration, inputs);
       }
     };
     const llrs = new Float32Array(models.length);

@@ -21,7 +21,7 @@ export interface FrontEnd {
 
 /** A few seconds of one person's speech, from its first frame to its last. */
 export interface Segment extends Span {
-  /** Pauses are left out. */
+  /** Pauses are left out, but for any margin that the segmenter keeps. */
   readonly frames: Matrix;
   /** Of speech, so at most from start to end. */
   readonly seconds: number;

@@ -1,5 +1,5 @@
 // From samples to the statistics of their speech.
-import { WORKING_RATE, type FlaggedFrames } from '@whospoke/dsp';
+import { WORKING_RATE, joinFrames, type FlaggedFrames } from '@whospoke/dsp';
 import { sliceRows, stackRows, type Matrix } from '@whospoke/models';
 import type { FrontEnd, Method, Purpose, Samples, Segment, Segmenter } from './method.js';
 
@@ -67,34 +67,80 @@ async function sampleEvenly(segments: AsyncIterable<Segment>, seconds: number): 
   return Array.from({ length }, (_, i) => kept[Math.floor(((i + 0.5) * kept.length) / length)]);
 }
 
-/** Cuts what the front end's VAD flags into segments of `seconds`, or up to half more at the end. */
-export function vadSegmenter(frontEnd: FrontEnd, seconds: number): Segmenter {
+/**
+ * Cuts what the front end's VAD flags into segments of `seconds`, or up to half more at the end.
+ * `marginSeconds` more are kept on each side of speech.
+ */
+export function vadSegmenter(
+  frontEnd: FrontEnd,
+  seconds: number,
+  marginSeconds: number = 0,
+): Segmenter {
   const { frameSeconds } = frontEnd;
   const length = Math.round(seconds / frameSeconds);
+  const margin = Math.round(marginSeconds / frameSeconds);
   return {
     async *segments(samples) {
       let waiting: Matrix[] = [];
-      /** Per waiting row, its place among all frames. */
+      /** Per waiting row, its place among all frames, and whether it is speech. */
       const places: number[] = [];
+      const flags: number[] = [];
       let seen = 0;
       const take = (rows: number): Segment => {
         const all = waiting.length > 1 ? stackRows(waiting) : waiting[0];
         waiting = [sliceRows(all, rows, all.rows)];
         const taken = places.splice(0, rows);
-        const [start, end] = [taken[0] * frameSeconds, (taken[rows - 1] + 1) * frameSeconds];
-        return { start, end, frames: sliceRows(all, 0, rows), seconds: rows * frameSeconds };
+        return {
+          start: taken[0] * frameSeconds,
+          end: (taken[rows - 1] + 1) * frameSeconds,
+          frames: sliceRows(all, 0, rows),
+          seconds: flags.splice(0, rows).reduce((sum, flag) => sum + flag) * frameSeconds,
+        };
       };
-      for await (const frames of framesOf(frontEnd, samples)) {
-        const speech = speechOf(frames);
-        if (speech.rows > 0) waiting.push(speech);
-        const { isSpeech } = frames;
-        for (let i = 0; i < isSpeech.length; i++) if (isSpeech[i]) places.push(seen + i);
-        seen += isSpeech.length;
+      for await (const { features, isSpeech, isKept } of widened(
+        framesOf(frontEnd, samples),
+        margin,
+      )) {
+        const kept = speechOf({ features, isSpeech: isKept });
+        if (kept.rows > 0) waiting.push(kept);
+        for (let i = 0; i < isKept.length; i++, seen++) {
+          if (!isKept[i]) continue;
+          places.push(seen);
+          flags.push(isSpeech[i]);
+        }
         while (places.length > 1.5 * length) yield take(length);
       }
       if (places.length > 0) yield take(places.length);
     },
   };
+}
+
+/** Marks the frames that lie within `margin` of speech, which takes that many frames' delay. */
+async function* widened(
+  stream: AsyncIterable<FlaggedFrames>,
+  margin: number,
+): AsyncGenerator<FlaggedFrames & { isKept: Uint8Array }> {
+  let held: (FlaggedFrames & { isKept: Uint8Array }) | undefined;
+  let sinceSpeech = Infinity;
+  for await (const next of stream) {
+    const { features, isSpeech } = held?.isKept.length ? joinFrames([held, next]) : next;
+    const isKept = new Uint8Array(isSpeech.length);
+    isKept.set(held?.isKept ?? []);
+    for (let i = isSpeech.length - next.isSpeech.length; i < isSpeech.length; i++) {
+      if (isSpeech[i] && sinceSpeech > 0) isKept.fill(1, Math.max(0, i - margin), i);
+      sinceSpeech = isSpeech[i] ? 0 : sinceSpeech + 1;
+      isKept[i] = Number(sinceSpeech <= margin);
+    }
+    const part = (start: number, end: number): NonNullable<typeof held> => ({
+      features: sliceRows(features, start, end),
+      isSpeech: isSpeech.subarray(start, end),
+      isKept: isKept.subarray(start, end),
+    });
+    const ready = Math.max(0, isSpeech.length - margin);
+    held = part(ready, isSpeech.length);
+    yield part(0, ready);
+  }
+  if (held) yield held;
 }
 
 async function* framesOf(frontEnd: FrontEnd, samples: Samples): AsyncGenerator<FlaggedFrames> {

@@ -26,7 +26,7 @@ async function namesGiven(group) {
   return results.map(({ speaker }) => speaker);
 }
 
-describe('the default method on real recordings', () => {
+describe('the ubm method on real recordings', () => {
   it('names the enrolled', async () => {
     expect(await namesGiven(enrolled)).toEqual(enrolled.map(({ name }) => name));
   });

@@ -28,7 +28,7 @@ async function narrowed({ samples }) {
 const changed = ({ samples }, change) => audioOf(samples.map(change));
 const everyone = await recognizerOf(VOICES);
 
-describe('the default method', () => {
+describe('the ubm method', () => {
   it('ships a background model of at most 8 MB', () => {
     const file = new URL('../../src/methods/ubm/background.bin', import.meta.url);
     expect(statSync(file).size).toBeLessThanOrEqual(8e6);
@@ -131,7 +131,10 @@ describe('the default method', () => {
     const helped = await everyone.verify('rms', audio);
     const alone = await (await recognizerOf(['rms'])).verify('rms', audio);
     expect(helped.scores).toEqual(alone.scores);
-    expect(helped.confidence).not.toBe(alone.confidence);
+    // The others score low, which shows that the clip is not like everyone's.
+    const odds = ({ confidence }) => confidence / (1 - confidence);
+    expect(odds(helped)).toBeGreaterThan(2 * odds(alone));
+    expect(await everyone.verify('awb', audio)).toMatchObject({ confidence: expect.closeTo(0, 3) });
     for (const voice of VOICES) {
       expect((await everyone.verify(voice, await clip('kal'))).status).toBe('unknown');
     }

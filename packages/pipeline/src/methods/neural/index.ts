@@ -22,9 +22,8 @@ import {
 } from '../method.js';
 import { vadSegmenter } from '../speech.js';
 import { bandOf, spareTreble } from '../ubm/bands.js';
-import { ubmMethod } from '../ubm/index.js';
 import calibrations from './calibration.json' with { type: 'json' };
-import { samplesOf, withSamples } from './front-end.js';
+import { frontEnd, samplesOf } from './front-end.js';
 import { telephoneCopy } from './telephone.js';
 
 /** Turns speech into a vector. The greater the cosine of two, the more alike the voices. */
@@ -54,8 +53,12 @@ export interface EmbeddingModel extends Voiceprints {
 }
 
 /** Raise it when a change to what is embedded makes cached models wrong. */
-const REVISION = 1;
+const REVISION = 2;
 const SEGMENT_SECONDS = 4;
+/** The network copes with short pauses better than with cuts, and noise hides speech from the VAD. */
+const MARGIN_SECONDS = 0.2;
+/** Of wideband speech beside its telephone copy, whose line is never quite the test's. */
+const ORIGINAL_WEIGHT = 0.4;
 const LEAST_SAMPLES = WORKING_RATE / 2;
 /** The root mean square of what is embedded. The network's features have a floor, so level counts. */
 const LEVEL = 0.05;
@@ -73,9 +76,20 @@ export async function neuralMethod(networks: Networks | undefined): Promise<Embe
       'The neural method needs the embedding network. Pass `networks`, or use `openRecognizer`.',
     );
   }
+  // What is asked for in one turn of the event loop goes in one call, which can batch and use threads.
+  let next: { clips: Float32Array[]; vectors: Promise<Float32Array[]> } | undefined;
+  async function embedAll(clips: readonly Float32Array[]): Promise<Float32Array[]> {
+    const loaded = await network!.load().finally(() => (next = undefined));
+    return loaded.embed(clips);
+  }
   return methodAround('neural', {
     id: network.id,
-    embed: async (samples) => (await (await network.load()).embed([samples]))[0],
+    async embed(samples) {
+      const clips = next?.clips ?? [];
+      const { vectors } = (next ??= { clips, vectors: embedAll(clips) });
+      const place = clips.push(samples) - 1;
+      return (await vectors)[place];
+    },
   });
 }
 
@@ -87,13 +101,12 @@ export async function methodAround(
     const message = `The embedder "${name}" needs an \`id\` and an \`embed\` function.`;
     throw new WhospokeError('invalid-argument', message);
   }
-  const frontEnd = withSamples((await ubmMethod()).frontEnd);
   const scoring = scoringOf(embedder);
   return {
     name,
     key: `${name}/${REVISION}/${embedder.id}`,
     frontEnd,
-    segmenter: vadSegmenter(frontEnd, SEGMENT_SECONDS),
+    segmenter: vadSegmenter(frontEnd, SEGMENT_SECONDS, MARGIN_SECONDS),
     extractor: extractorOf(name, embedder),
     backEnd: {
       ...INDEPENDENT_MODELS,
@@ -141,9 +154,11 @@ function extractorOf(name: string, embedder: Embedder): Extractor<EmbeddingStati
       if (bandOf(spareTreble(frames)) === 'narrow') {
         return { narrow: await sumOf(samples, seconds) };
       }
-      const wide = await sumOf(samples, seconds);
-      if (purpose === 'test') return { wide };
-      return { wide, copies: await sumOf(leveled(telephoneCopy(samples)), seconds) };
+      if (purpose === 'test') return { wide: await sumOf(samples, seconds) };
+      const both = [samples, leveled(telephoneCopy(samples))];
+      const [wide, copies] = await Promise.all(both.map((each) => sumOf(each, seconds)));
+      addTo(copies.vector, wide.vector, ORIGINAL_WEIGHT);
+      return { wide, copies };
     },
     pool,
   };

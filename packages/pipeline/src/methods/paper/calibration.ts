@@ -1,4 +1,6 @@
-import type { Texture } from './texture.js';
+// The papers have no rule for strangers. This one is a logistic regression per length of clip.
+import { llrOf, type Calibration } from '../calibration.js';
+import type { QualityMeasures } from './quality.js';
 
 /** What is known of a speaker's enrolment speech, besides the model of it. */
 export interface Profile {
@@ -6,109 +8,87 @@ export interface Profile {
   readonly ownScore: number;
   /** The log of its length in seconds. */
   readonly logSeconds: number;
-  /** By how many nats a frame its set-up is unlike any that the background has heard. */
-  readonly foreignness: number;
-  readonly texture: Texture;
+  /** By how many nats a frame its channel is unlike any that the background has heard. */
+  readonly mismatch: number;
+  readonly measures: QualityMeasures;
 }
 
-export interface Clip {
+interface Clip {
   readonly seconds: number;
-  readonly texture: Texture;
-}
-
-/** Of a logistic regression. */
-export interface Weights {
-  readonly bias: number;
-  readonly score: number;
-  readonly clipTexture: Texture;
-  readonly profile: Profile;
+  readonly measures: QualityMeasures;
 }
 
 /** What was learnt from clips with this many `seconds` of speech. */
 export interface Level {
   readonly seconds: number;
-  /** Nats taken off every log ratio. These methods model the microphone too, and are too sure. */
-  readonly caution: number;
-  /** Fitted on the set-ups that the background has heard. */
-  readonly familiar: Weights;
-  /** Fitted on others too. It is far more cautious, so it serves only foreign enrolments. */
-  readonly foreign: Weights;
-  /** How the texture of a person's clip differs from that of their enrolment. */
+  /** Nats taken off every LLR. These methods model the microphone too, and are too sure. */
+  readonly margin: number;
+  /** Fitted on the channels that the background has heard. */
+  readonly matched: Calibration;
+  /** Fitted on others too. It is far more cautious, so it serves only mismatched enrolments. */
+  readonly mismatched: Calibration;
+  /** How the quality measures of a person's clip differ from those of their enrolment. */
   readonly drift: {
-    readonly mean: Texture;
-    readonly precision: readonly Texture[];
+    readonly mean: QualityMeasures;
+    readonly precision: readonly QualityMeasures[];
     /** The squared Mahalanobis distance that hardly any of their clips exceed. */
     readonly limit: number;
   };
 }
 
-/** Levels from the shortest clips to the longest. */
-export type Calibration = readonly Level[];
+/** The mismatch at which its regression has fully taken over. */
+const FULL_MISMATCH = 2;
 
-/** The foreignness at which the foreign regression has fully taken over. */
-const WHOLLY_FOREIGN = 2;
+/** What the regressions take. */
+export function paperInputs(score: number, measures: QualityMeasures, profile: Profile): number[] {
+  const { ownScore, logSeconds, mismatch } = profile;
+  return [score, ownScore, logSeconds, mismatch, ...measures, ...profile.measures];
+}
 
 /**
- * ln p(clip | the speaker) / p(clip | a stranger), interpolated between clip lengths. It fades to
- * 0 below the shortest, and grows no surer beyond the longest.
+ * The LLR, interpolated between `levels`, which run from the shortest clips to the longest. It
+ * fades to 0 below the shortest, and grows no surer beyond the longest.
  */
-export function logRatioOf(
+export function paperLlr(
   score: number,
   clip: Clip,
   profile: Profile,
-  calibration: Calibration,
+  levels: readonly Level[],
 ): number {
-  const at = (level: Level): number =>
-    logRatioAt(level, score, clip.texture, profile) - level.caution;
-  const next = calibration.findIndex(({ seconds }) => seconds > clip.seconds);
-  if (next < 0) return at(calibration[calibration.length - 1]);
-  const longer = calibration[next];
+  const at = (level: Level): number => llrAt(level, score, clip.measures, profile) - level.margin;
+  const next = levels.findIndex(({ seconds }) => seconds > clip.seconds);
+  if (next < 0) return at(levels[levels.length - 1]);
+  const longer = levels[next];
   if (next === 0) return (at(longer) * clip.seconds) / longer.seconds;
-  const shorter = calibration[next - 1];
+  const shorter = levels[next - 1];
   const share = (clip.seconds - shorter.seconds) / (longer.seconds - shorter.seconds);
   return (1 - share) * at(shorter) + share * at(longer);
 }
 
 /** The score at which a typical clip is as likely to be a stranger's as the speaker's. */
-export function neutralScore(profile: Profile, calibration: Calibration): number {
-  const level = calibration[calibration.length >> 1];
-  const texture = profile.texture.map((value, i) => value + level.drift.mean[i]);
-  const atZero = logRatioAt(level, 0, texture, profile);
-  return atZero / (atZero - logRatioAt(level, 1, texture, profile));
+export function neutralScore(profile: Profile, levels: readonly Level[]): number {
+  const level = levels[levels.length >> 1];
+  const measures = profile.measures.map((value, i) => value + level.drift.mean[i]);
+  const atZero = llrAt(level, 0, measures, profile);
+  return atZero / (atZero - llrAt(level, 1, measures, profile));
 }
 
-function logRatioAt(
-  { familiar, foreign, drift }: Level,
+function llrAt(
+  { matched, mismatched, drift }: Level,
   score: number,
-  texture: Texture,
+  measures: QualityMeasures,
   profile: Profile,
 ): number {
-  const share = Math.min(1, profile.foreignness / WHOLLY_FOREIGN);
-  const logRatio =
-    (1 - share) * predict(familiar, score, texture, profile) +
-    share * predict(foreign, score, texture, profile);
+  const inputs = paperInputs(score, measures, profile);
+  const share = Math.min(1, profile.mismatch / FULL_MISMATCH);
+  const llr = (1 - share) * llrOf(matched, inputs) + share * llrOf(mismatched, inputs);
 
   // The regressions have seen only speech. A tone, a noise or music can score anything, but does not
   // vary as the enrolment did.
-  const offset = texture.map((value, i) => value - profile.texture[i] - drift.mean[i]);
-  const distance = drift.precision.reduce((sum, row, i) => sum + offset[i] * dot(row, offset), 0);
-  return distance > drift.limit ? Math.min(logRatio, (drift.limit - distance) / 2) : logRatio;
-}
-
-function predict(weights: Weights, score: number, texture: Texture, profile: Profile): number {
-  return (
-    weights.bias +
-    weights.score * score +
-    dot(weights.clipTexture, texture) +
-    weights.profile.ownScore * profile.ownScore +
-    weights.profile.logSeconds * profile.logSeconds +
-    weights.profile.foreignness * profile.foreignness +
-    dot(weights.profile.texture, profile.texture)
+  const offset = measures.map((value, i) => value - profile.measures[i] - drift.mean[i]);
+  let distance = 0;
+  drift.precision.forEach((row, i) =>
+    row.forEach((p, j) => (distance += offset[i] * p * offset[j])),
   );
-}
-
-function dot(a: readonly number[], b: readonly number[]): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
+  return distance > drift.limit ? Math.min(llr, (drift.limit - distance) / 2) : llr;
 }

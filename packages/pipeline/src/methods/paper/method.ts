@@ -25,13 +25,12 @@ import {
   type Method,
 } from '../method.js';
 import { vadSegmenter } from '../speech.js';
-import { BACKGROUND_ID, backgroundMixture } from './background.js';
-import { logRatioOf, neutralScore, type Profile } from './calibration.js';
+import { paperLlr, neutralScore, type Profile } from './calibration.js';
 import calibration from './calibration.json' with { type: 'json' };
-import { TextureMeter } from './texture.js';
+import { BACKGROUND_ID, QualityMeter, backgroundMixture } from './quality.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
-const REVISION = 4;
+const REVISION = 5;
 const MAX_COMPONENTS = 256;
 const SEGMENT_SECONDS = 4;
 /** Over half an hour, which is the most that a store keeps of one speaker. */
@@ -92,13 +91,13 @@ export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }, Shared
   function enroll(recordings: readonly Frames[], shared: Shared): Fitted & PaperModel {
     const speech = stackRows(recordings.flat());
     const fitted = fit(speech, options, shared);
-    const meter = new TextureMeter();
+    const meter = new QualityMeter();
     meter.add(speech);
     const profile = {
       ownScore: frameRatios(new MixtureSet([fitted.gmm]), 1, speech)[0] / speech.rows,
       logSeconds: Math.log(speech.rows * frameSeconds),
-      foreignness: meter.foreignness(),
-      texture: meter.texture(),
+      mismatch: meter.mismatch(),
+      measures: meter.measures(),
     };
     return { ...fitted, profile };
   }
@@ -157,14 +156,12 @@ export function mixtureScorer(
   return {
     score(frames) {
       const speech = stackRows(frames);
-      const meter = new TextureMeter();
+      const meter = new QualityMeter();
       meter.add(speech);
-      const clip = { seconds: speech.rows * frameSeconds, texture: meter.texture() };
+      const clip = { seconds: speech.rows * frameSeconds, measures: meter.measures() };
       const totals = new Float32Array(frameRatios(mixtures, models.length, speech));
       const scores = totals.map((total) => total / speech.rows);
-      const llrs = scores.map((score, i) =>
-        logRatioOf(score, clip, models[i].profile, calibration),
-      );
+      const llrs = scores.map((score, i) => paperLlr(score, clip, models[i].profile, calibration));
       return { scores, llrs, llrsAmong: (places) => Float32Array.from(places, (i) => llrs[i]) };
     },
     frameLogLikelihoods: (frames) =>

@@ -7,12 +7,13 @@ import type { Band } from '../method.js';
 /** One way of looking at the spectrum. Views of different detail make different mistakes. */
 export interface View {
   readonly universal: UniversalModel;
+  /** Nuisance attribute projection (NAP). */
   readonly compensation: Compensation;
-  /** Its part in a score. The shares of one bandwidth's views sum to 1. */
+  /** Its part in a score. The shares of one band's views sum to 1. */
   readonly share: number;
 }
 
-/** What is known of voices in general, at one bandwidth. */
+/** What is known of voices in general, at one band. */
 export interface Population {
   readonly views: readonly View[];
   /** The summaries of background speakers, each as recorded and through several channels. */
@@ -69,7 +70,16 @@ export function decodeBackground(bytes: Uint8Array): Background {
 
 /** The background model inside the package: a file in Node, an asset of the page in a browser. */
 export async function shippedBackground(): Promise<Uint8Array> {
-  const url = new URL('./background.bin', import.meta.url);
-  if (url.protocol === 'file:') return process.getBuiltinModule('node:fs').readFileSync(url);
-  return new Uint8Array(await (await fetch(url)).arrayBuffer());
+  try {
+    const url = new URL('./background.bin', import.meta.url);
+    if (url.protocol === 'file:') return process.getBuiltinModule('node:fs').readFileSync(url);
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    return new Uint8Array(await response.arrayBuffer());
+  } catch (cause) {
+    const message =
+      'The background model could not be read. After bundling, copy background.bin from ' +
+      "@whospoke/pipeline's dist/ to beside the bundle, or pass its bytes as `settings.background`.";
+    throw new WhospokeError('invalid-background', message, { cause });
+  }
 }

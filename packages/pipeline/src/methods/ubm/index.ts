@@ -17,8 +17,7 @@ import {
 import { vadSegmenter } from '../speech.js';
 import { decodeBackground, shippedBackground } from './background.js';
 import { FRAME_SECONDS, bandOf, spareTreble } from './bands.js';
-import { cepstraOf } from './cepstra.js';
-import { frontEnd as openFrontEnd } from './front-end.js';
+import { cepstraOf, frontEnd as openFrontEnd } from './front-end.js';
 import { UbmExtractor, type UbmStatistics } from './statistics.js';
 import { SupervectorExtractor, type Supervector } from './supervector.js';
 
@@ -49,7 +48,8 @@ export async function ubmMethod(
   const { wide, narrow } = calibrations;
   const scoring: CosineScoring = {
     ...SCORE_SCALE,
-    calibrations: { wide: wide.clip, narrow: narrow.clip },
+    // A wideband test has a narrow supervector too, so no trial is really across bands.
+    calibrations: { wide: wide.clip, narrow: narrow.clip, cross: narrow.clip },
   };
 
   const supervectorOf = (band: Band, speech: readonly UbmStatistics[]): Supervector => {

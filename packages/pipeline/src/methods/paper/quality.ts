@@ -1,12 +1,31 @@
-import type { Matrix } from '@whospoke/models';
-import { BACKGROUND, backgroundMixture } from './background.js';
+// The papers' background mixture, and the quality measures that are taken against it.
+import { Mixture, type Matrix } from '@whospoke/models';
+import stored from './background.json' with { type: 'json' };
+
+/** A voice in general: a mixture over many people's speech, which scores are measured against. */
+export const BACKGROUND = {
+  covariance: 'diagonal',
+  weights: new Float32Array(stored.weights),
+  means: perComponent(stored.means),
+  variances: perComponent(stored.variances),
+} as const;
+
+export const backgroundMixture = new Mixture(BACKGROUND);
+
+/** Differs for every background. */
+export const BACKGROUND_ID: string = stored.id;
+
+function perComponent(values: readonly number[]): Matrix {
+  const rows = stored.weights.length;
+  return { rows, columns: values.length / rows, data: new Float32Array(values) };
+}
 
 /**
  * Six measures of how speech-like some frames are, whoever speaks: their mean log-likelihood under
  * the background; the entropy of their use of its Gaussians; and, for the broad and then the fine
  * shape of the spectrum, the log of its variance and the log of its mean squared change.
  */
-export type Texture = readonly number[];
+export type QualityMeasures = readonly number[];
 
 /** The first few cepstra hold the spectrum's broad shape. */
 const BROAD_CEPSTRA = 4;
@@ -19,8 +38,8 @@ const UNUSUAL_VOICE = 2.5;
 
 const DIMENSIONS = BACKGROUND.means.columns;
 
-/** Measures the texture of a stream of frames in constant memory. */
-export class TextureMeter {
+/** Measures the quality of a stream of frames in constant memory. */
+export class QualityMeter {
   private frames = 0;
   private logLikelihood = 0;
   private readonly counts = new Float64Array(BACKGROUND.weights.length);
@@ -47,7 +66,7 @@ export class TextureMeter {
     }
   }
 
-  texture(): Texture {
+  measures(): QualityMeasures {
     const frames = Math.max(this.frames, 1);
     const entropy = this.counts.reduce(
       (sum, count) => (count > 0 ? sum - (count / frames) * Math.log(count / frames) : sum),
@@ -66,7 +85,7 @@ export class TextureMeter {
    * How much better one Gaussian fits the frames than the whole background does, beyond what an
    * unusual voice explains. On such a set-up, strangers too beat the background by about this much.
    */
-  foreignness(): number {
+  mismatch(): number {
     const ownFit =
       -this.variances().reduce((sum, value) => sum + logOf(2 * Math.PI * Math.E * value), 0) / 2;
     return Math.max(0, ownFit - this.logLikelihood / this.frames - UNUSUAL_VOICE);

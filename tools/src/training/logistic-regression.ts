@@ -1,3 +1,5 @@
+import { writeFile } from 'node:fs/promises';
+import type { Calibration } from '@whospoke/pipeline/training';
 import { Matrix, solve } from 'ml-matrix';
 
 export interface Example {
@@ -20,7 +22,7 @@ const NEWTON_STEPS = 12;
 const LOSS_TOLERANCE = 1e-9;
 
 /** Fits `bias + weights · inputs` to the log-likelihood ratio of target against non-target. */
-export function fitLogRatio(examples: readonly Example[]): { bias: number; weights: number[] } {
+export function fitCalibration(examples: readonly Example[]): Calibration {
   const table = new Matrix(examples.map(({ inputs }) => [...inputs]));
   const means = table.mean('column');
   const spreads = table.standardDeviation('column').map((spread) => spread || 1);
@@ -78,3 +80,12 @@ function lossOf(fitted: readonly number[], rows: readonly Row[]): number {
 
 const logOddsOf = (inputs: readonly number[], fitted: readonly number[]): number =>
   inputs.reduce((sum, value, i) => sum + value * fitted[i], PRIOR_LOG_ODDS);
+
+const SIGNIFICANT_DIGITS = 5;
+
+/** Writes fitted numbers as JSON, without the digits that mean nothing. */
+export function saveFitted(file: URL, data: object): Promise<void> {
+  const shorten = (_key: string, value: unknown): unknown =>
+    typeof value === 'number' ? Number(value.toPrecision(SIGNIFICANT_DIGITS)) : value;
+  return writeFile(file, JSON.stringify(data, shorten));
+}
