@@ -1,6 +1,7 @@
 export {
   AUDIO_LIMITS,
   AudioError,
+  Resampler,
   WORKING_RATE,
   encodeWav,
   loadAudio,

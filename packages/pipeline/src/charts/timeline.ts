@@ -99,13 +99,14 @@ export function laneSvg(
   return strip(duration, 16, `Turns of ${label}`, ground + bars.join(''));
 }
 
-/** The times to put under a waveform or lanes of the same width. */
-export function timeAxisSvg(duration: number): string {
+/** The times to put under a waveform or lanes of the same width, which is `zoom` screens. */
+export function timeAxisSvg(duration: number, zoom: number = 1): string {
   const percentAt = scaleUtc([0, 1000 * duration], [0, 100]);
   const ticks = percentAt
-    .ticks(TICKS)
+    .ticks(TICKS * zoom)
     // Labels are whole seconds, and one at the very end would be cut off.
-    .filter((time) => duration > 0 && time.getUTCMilliseconds() === 0 && percentAt(time) < 95)
+    .filter((time) => duration > 0 && time.getUTCMilliseconds() === 0)
+    .filter((time) => percentAt(time) < 100 - 5 / zoom)
     .map((time, index) => {
       const x = `${rounded(percentAt(time))}%`;
       const anchor = index === 0 ? 'start' : 'middle';
