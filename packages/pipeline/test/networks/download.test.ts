@@ -210,6 +210,6 @@ it('asks only for the network that is wanted, and gives the cause and the remedy
 it('downloads nothing that it could not keep', async () => {
   const asked = await hub();
   vi.stubEnv('WHOSPOKE_CACHE', join(folderWith({ file: '' }), 'file'));
-  expect((await resolveModels()).unavailable).toContain('cannot be written');
+  expect((await resolveModels()).unavailable).toMatch(/cannot be written.*WHOSPOKE_CACHE/);
   expect(asked).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { describeError } from '../../core/errors.js';
 import type { NetworkKind } from '../../networks/session.js';
 import { Memo, exclusively, hashOfFile, sha256, writeAtomically } from './cache.js';
@@ -105,7 +106,7 @@ export async function fetchPinned(
     return obstacle() ?? (await exclusively(path, () => attempt().catch(remember), signal));
   } catch (error) {
     signal?.throwIfAborted();
-    return `its folder cannot be written (${clauseOf(error)})`;
+    return `${dirname(path)} cannot be written (${clauseOf(error)})`;
   }
 }
 

@@ -130,7 +130,10 @@ async function inCache(kind: NetworkKind, options: ModelOptions): Promise<Found>
     cause = downloadObstacle(pinned) ?? 'nothing has needed it yet';
   }
   if (!cause) return { path, id: pinned.sha256 };
-  return `The ${kind} model was not downloaded: ${cause}. Run \`whospoke models pull\`, or name a folder with --models.`;
+  const remedy = cause.includes(cacheFolder())
+    ? 'Set WHOSPOKE_CACHE'
+    : 'Run `whospoke models pull`';
+  return `The ${kind} model was not downloaded: ${cause}. ${remedy}, or name a folder with --models.`;
 }
 
 /** Releases that pin different files can share a cache. */
