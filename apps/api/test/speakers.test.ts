@@ -5,7 +5,7 @@ import { loadAudio, WORKING_RATE } from '@whospoke/pipeline';
 import { beforeAll, expect, test } from 'vitest';
 import { Enrollment, Speaker, SpeakerSummary } from '../src/schemas/results.js';
 import { demo, demoPath, wavOf } from './support/audio.js';
-import { startServer, type Server } from './support/server.js';
+import { PATIENTLY, serverForTest, startServer, type Server } from './support/server.js';
 
 let server: Server;
 beforeAll(async () => (server = await startServer()).stop);
@@ -96,7 +96,70 @@ test('a speaker enrolled by the command line is recognised without a restart', a
   const verify = () => server.call('POST', '/v1/verify/late', demo('clips/slt.opus'));
   expect((await verify()).status).toBeOneOf([404, 409]);
   const cli = fileURLToPath(new URL('../../cli/dist/main.js', import.meta.url));
-  const enroll = ['enroll', '--db', server.db, '--speaker', 'late', demoPath('voices/slt')];
+  const enroll = [
+    'enroll',
+    '--force',
+    '--db',
+    server.db,
+    '--speaker',
+    'late',
+    demoPath('voices/slt'),
+  ];
   await promisify(execFile)(process.execPath, [cli, ...enroll]);
   expect((await verify()).body).toMatchObject({ status: 'recognized', speaker: 'late' });
+});
+
+test('another voice is refused with a code, unless forced', async () => {
+  const own = await serverForTest();
+  await own.enroll('awb');
+  const post = (path: string, file: string) => own.call('POST', `/v1/speakers/${path}`, demo(file));
+  const answers = [
+    await post('awb/recordings', 'voices/slt/1.opus'),
+    await post('twin/recordings', 'voices/awb/1.opus'),
+    await post('all/recordings', 'conversation.opus'),
+    await post('twin/recordings?force=true', 'voices/awb/1.opus'),
+  ];
+  expect(answers.map(({ status, body }) => [status, body.code])).toEqual([
+    [409, 'different-voice'],
+    [409, 'voice-already-enrolled'],
+    [422, 'several-voices'],
+    [201, undefined],
+  ]);
+});
+
+test('of two requests that race to name one voice, one is refused', async () => {
+  const own = await serverForTest(['--threads', '2']);
+  const answers = await Promise.all(
+    ['one', 'two'].map((name) =>
+      own.call('POST', `/v1/speakers/${name}/recordings`, demo('voices/rms/1.opus')),
+    ),
+  );
+  expect(answers.map(({ status }) => status).sort()).toEqual([201, 409]);
+});
+
+test('an upload under way follows a rename, and does not undo an erasure', async () => {
+  const own = await serverForTest();
+  async function uploadAround(name: string, voice: string, change: () => Promise<unknown>) {
+    const path = `/v1/speakers/${name}/recordings`;
+    await own.call('POST', path, demo(`voices/${voice}/1.opus`));
+    const audio = demo(`voices/${voice}/2.opus`);
+    const { outgoing, answer } = own.begin('POST', path);
+    outgoing.write(audio.subarray(0, 1000));
+    await expect.poll(() => own.metric('whospoke_jobs'), PATIENTLY).toBe(1);
+    await change();
+    outgoing.end(audio.subarray(1000));
+    return answer;
+  }
+  const rename = () => own.call('PATCH', '/v1/speakers/Ann', '{"speaker":"Anne"}');
+  expect(await uploadAround('Ann', 'slt', rename)).toMatchObject({
+    status: 201,
+    body: { speaker: 'Anne' },
+  });
+  const erase = () => own.call('DELETE', '/v1/speakers/Bob');
+  expect(await uploadAround('Bob', 'rms', erase)).toMatchObject({
+    status: 404,
+    body: { code: 'speaker-not-found' },
+  });
+  const listed = (await own.call('GET', '/v1/speakers')).body;
+  expect(listed).toMatchObject([{ speaker: 'Anne', recordings: 2 }]);
 });

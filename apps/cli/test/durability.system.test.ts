@@ -20,7 +20,7 @@ import {
 const SPEAKERS = 9;
 const KILLS = 100;
 
-const enroll = (db: string) => ['enroll', 'batch', '--json', '--db', db];
+const enroll = (db: string) => ['enroll', 'batch', '--force', '--json', '--db', db];
 
 /** Each person's recording ids. Fails if the store is there and does not open. */
 async function contentsOf(db: string) {

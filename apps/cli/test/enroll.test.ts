@@ -75,20 +75,21 @@ it('enrols a time range, and says how much more speech is wanted', async () => {
   expect(kept + wanted).toBeCloseTo(20.5, -0.1);
 });
 
-it('warns when a voice is enrolled under a second name', () => {
+it('refuses a second name for a voice, naming the file, unless forced', () => {
   ok('enroll', '--speaker', 'awb', demo('voices/awb/1.opus'), '--db', 'twice.db');
-  const second = run([
-    'enroll',
-    '--speaker',
-    'twin',
-    demo('voices/awb/2.opus'),
-    '--db',
-    'twice.db',
-  ]);
-  expect(second).toMatchObject({
-    status: 0,
-    stderr: expect.stringMatching(/^warning: twin: .*awb/),
-  });
+  const second = ['enroll', '--speaker', 'twin', demo('voices/awb/2.opus'), '--db', 'twice.db'];
+  expect(refused(...second)).toMatch(/2\.opus is the voice of "awb"/);
+  expect(namesIn('twice.db')).toEqual(['awb']);
+  ok(...second, '--force');
+  expect(namesIn('twice.db')).toEqual(['awb', 'twin']);
+});
+
+it("names another person's file in a folder, and stores the rest", () => {
+  copy(demo('voices/awb'), 'stray/awb');
+  copy(demo('voices/slt/1.opus'), 'stray/awb/0-stray.opus');
+  const { status, stderr } = run(['enroll', 'stray', '--db', 'stray.db']);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: .*0-stray.*another voice/)]);
+  expect(speakersIn('stray.db')).toMatchObject([{ speaker: 'awb', recordings: 2 }]);
 });
 
 it('does not enrol silence', () => {

@@ -41,7 +41,7 @@ export type {
 export { WhospokeError, describeError, type ErrorCode, type ErrorInfo } from './core/errors.js';
 export { Intervals } from './core/intervals.js';
 export type { Span, TalkTime, Timeline, TrackEvent, Turn, VoiceTurn } from './core/timeline.js';
-export type { Enrollment } from './enrollment/enroll.js';
+export type { Enrollment } from './enrollment/commit.js';
 export { SpeechMeter } from './enrollment/speech-meter.js';
 export type { Warning } from './enrollment/warnings.js';
 export { DEFAULT_MIN_CONFIDENCE, type Identification } from './identification/decision.js';

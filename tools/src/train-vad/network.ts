@@ -80,8 +80,9 @@ function standardizer(examples: readonly Example[]): Matrix {
   const affine = zeros(last + 1, last + 1);
   for (let i = 0; i < last; i++) {
     const block = rowOf(affine, i).subarray(i - (i % bands));
-    for (let k = 0; k < bands; k++)
+    for (let k = 0; k < bands; k++) {
       block[k] = Math.cos((Math.PI * k * ((i % bands) + 0.5)) / bands);
+    }
   }
   const { mean, variance } = columnMoments(multiply(inputs, affine));
   rowOf(affine, last).set(mean.map((value) => -value));

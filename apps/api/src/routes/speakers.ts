@@ -1,4 +1,4 @@
-import { encodeWav, speakerName } from '@whospoke/pipeline';
+import { encodeWav } from '@whospoke/pipeline';
 import { z } from 'zod';
 import { BINARY, jsonOf, type Routes } from '../routing.js';
 import { EnrollQuery, RecordingParams, RenameBody, SpeakerParams } from '../schemas/requests.js';
@@ -83,7 +83,8 @@ export function addSpeakerRoutes(
       },
     },
     async ({ params, query: { method, label, range, ...reading } }, response) => {
-      const speaker = speakerName(params.name);
+      // Taken before the upload, during which the person may be renamed or erased.
+      const speaker = await store.enrollee(params.name);
       const enrollment = await uploads.use(response, MAX_FILES, (files, signal) => {
         const clips = files.map(({ audio, filename }) => ({
           audio,

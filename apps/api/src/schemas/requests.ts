@@ -70,6 +70,7 @@ export const RenameBody = z.strictObject({ speaker: z.string().describe('The new
 export const EnrollQuery = z.strictObject({
   label: z.string().max(255).optional().describe("A form's file name if left out"),
   range: repeatable(range).describe('Use only these seconds, such as `4.5-12`. May be repeated'),
+  force: flag.describe('Store the speech whoever it sounds like, and however many voices it has'),
   method,
   ...reading,
 });

@@ -79,7 +79,7 @@ export async function startServer(flags: string[] = [], key?: string) {
       }
       const { status, body } = await server.call(
         'POST',
-        `/v1/speakers/${encodeURIComponent(name)}/recordings`,
+        `/v1/speakers/${encodeURIComponent(name)}/recordings?force=${name !== voice}`,
         form,
       );
       if (status !== 201) throw new Error(body.detail);

@@ -28,6 +28,7 @@ interface EnrollFlags extends RecognizerFlags, ReadFlags, BatchFlags {
   readonly start?: number;
   readonly end?: number;
   readonly textEncoding?: string;
+  readonly force?: boolean;
   readonly json?: boolean;
 }
 
@@ -68,7 +69,7 @@ async function enroll(sources: string[], flags: EnrollFlags): Promise<void> {
     kind: 'enroll' as const,
     speaker,
     clips: clipsOf(entries),
-    options: readOptions(flags),
+    options: { ...readOptions(flags), force: flags.force },
   }));
   // The store is the result, so the work goes on even when nobody reads the output.
   for await (const [{ speaker, clips }, outcome] of runJobs('Enrolling', jobs, flags)) {
@@ -92,7 +93,8 @@ export function addEnrollCommand(program: Command): void {
     .summary("learn people's voices from recordings")
     .description(
       "Learn people's voices, or add to them. 5 s of speech is accepted, and 20 s or more is " +
-        'best. Audio that is already enrolled changes nothing, so a batch can be run again.',
+        'best. Audio that is already enrolled changes nothing, so a batch can be run again. ' +
+        'A file of another voice or of several is refused, and so is a second name for one voice.',
     )
     .argument(
       '<source...>',
@@ -103,6 +105,7 @@ export function addEnrollCommand(program: Command): void {
     .option('--start <time>', 'use the file from this time, such as 75 or 1:15', seconds)
     .option('--end <time>', 'use the file up to this time', seconds)
     .addOption(textEncodingOption())
+    .option('--force', 'store the speech whoever it sounds like, and however many voices it has')
     .option('--json', 'print one JSON object per speaker')
     .addOption(dbOption());
   addMethodOptions(addBatchOptions(addReadOptions(command)))

@@ -1,7 +1,7 @@
 import type { AudioSource, ReadOptions } from '@whospoke/dsp';
 import { WhospokeError } from '../core/errors.js';
 import type { Span } from '../core/timeline.js';
-import type { Enrollment } from '../enrollment/enroll.js';
+import type { Enrollment } from '../enrollment/commit.js';
 import type { CandidateCache } from '../identification/candidates.js';
 import type { EmbeddingMethod } from '../methods/method.js';
 import type { Store } from '../store/store.js';

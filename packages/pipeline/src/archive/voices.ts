@@ -4,7 +4,7 @@ import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { Intervals } from '../core/intervals.js';
 import { rounded, type Span } from '../core/timeline.js';
-import type { Enrollment } from '../enrollment/enroll.js';
+import type { Enrollment } from '../enrollment/commit.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import { statisticsOf } from '../methods/speech.js';
 import { parseColumn, touch } from '../store/conversations.js';

@@ -1,51 +1,34 @@
-import {
-  MelSpectrogram,
-  Pipe,
-  SpeechDetector,
-  WORKING_RATE,
-  hopSeconds,
-  melCenters,
-  type MelSettings,
-  type Stage,
-} from '@whospoke/dsp';
+import type { FlaggedFrames, Stage } from '@whospoke/dsp';
+import { FRAME_SECONDS } from '../methods/ubm/bands.js';
+import { frontEnd } from '../methods/ubm/front-end.js';
 
-// Coarser than any method's features, and the same for all, so that any method can use any store.
-const BANDS: MelSettings = {
-  frameMs: 25,
-  hopMs: 20,
-  window: 'hann',
-  bands: 20,
-  lowHz: 100,
-  highHz: 7600,
-};
-
-/** Samples per flag. */
-export const HOP = Math.round(hopSeconds(BANDS) * WORKING_RATE);
-
-/** Counts speech as enrolment does: samples at the working rate in, a flag per 20 ms out. */
+/**
+ * Counts speech with the embedded VAD: samples at the working rate in, a flag per 10 ms out.
+ *
+ * @example
+ * const meter = new SpeechMeter();
+ * meter.push(samples);
+ * console.log(`${meter.seconds} s of speech so far`);
+ */
 export class SpeechMeter implements Stage<Float32Array, Uint8Array> {
-  private readonly flags = new Pipe(
-    new MelSpectrogram(BANDS),
-    new SpeechDetector(melCenters(BANDS), hopSeconds(BANDS)),
-    (parts) => Uint8Array.from(parts.flatMap((part) => [...part])),
-  );
+  private readonly frames = frontEnd();
   private speechFrames = 0;
 
   /** Of speech so far. */
   get seconds(): number {
-    return (this.speechFrames * HOP) / WORKING_RATE;
+    return this.speechFrames * FRAME_SECONDS;
   }
 
   push(samples: Float32Array): Uint8Array {
-    return this.counted(this.flags.push(samples));
+    return this.counted(this.frames.push(samples));
   }
 
   finish(): Uint8Array {
-    return this.counted(this.flags.finish());
+    return this.counted(this.frames.finish());
   }
 
-  private counted(flags: Uint8Array): Uint8Array {
-    for (const isSpeech of flags) this.speechFrames += isSpeech;
-    return flags;
+  private counted({ isSpeech }: FlaggedFrames): Uint8Array {
+    for (const flag of isSpeech) this.speechFrames += flag;
+    return isSpeech;
   }
 }

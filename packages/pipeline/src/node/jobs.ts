@@ -5,11 +5,13 @@ import type { FindOptions, NameOptions } from '../archive/voices.js';
 import { Waveform, type Envelope } from '../charts/waveform.js';
 import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';
 import type { Timeline } from '../core/timeline.js';
+import type { PreparedEnrollment } from '../enrollment/prepare.js';
 import type { MethodSettings } from '../methods/index.js';
 import type { NetworkKind } from '../networks/session.js';
 import type * as Scoring from '../protocol/scoring.js';
 import type { Clip, ListenOptions, TimelineOptions } from '../recognizer/options.js';
 import type { MethodConfig } from './config.js';
+import type { Enrollee } from '../store/speakers.js';
 import type { FileRecognizer } from './open.js';
 
 /** A file's path, or its bytes. */
@@ -52,7 +54,7 @@ type OptionsOf<Call extends 'enroll' | 'identify' | 'verify' | 'track' | 'diariz
 >;
 
 interface EnrollInput {
-  readonly speaker: string;
+  readonly speaker: string | Enrollee;
   readonly clips: readonly Clip<JobAudio>[];
   readonly options?: OptionsOf<'enroll'>;
 }
@@ -85,9 +87,10 @@ const evaluation = (): Promise<typeof Scoring> => import('../protocol/scoring.js
 /** To add a kind of job, add it here. Threads, batches and the queue need nothing more. */
 export const KINDS = {
   enroll: {
-    run: async (_recognizer, job: EnrollInput) => job,
-    commit: (recognizer, job: EnrollInput, control) =>
-      recognizer.enroll(job.speaker, job.clips, { ...job.options, ...control }),
+    run: (recognizer, job: EnrollInput, control) =>
+      recognizer.prepareEnrollment(job.speaker, job.clips, { ...job.options, ...control }),
+    commit: (recognizer, prepared: PreparedEnrollment, control) =>
+      recognizer.commitEnrollment(prepared, control),
   },
   identify: {
     clipsOnly: true,

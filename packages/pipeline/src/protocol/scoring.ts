@@ -1,7 +1,7 @@
 // An evaluation's jobs. They enrol and score as a recognizer does, but keep no speech.
-import type { AudioSource, ReadOptions } from '@whospoke/dsp';
+import { joinSamples, type AudioSource, type ReadOptions } from '@whospoke/dsp';
 import { fromBytes } from '../core/cbor.js';
-import { cutPauses } from '../enrollment/cut-pauses.js';
+import { cutPauses } from '../enrollment/reading.js';
 import { scoreAudio, type ScoredAudio } from '../identification/candidates.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import type { Comparison, Scorer, Scores } from '../methods/method.js';
@@ -75,12 +75,12 @@ export async function enrollSpeaker(
   const { failures } = reader;
   const { takes, heldOut } = await reader.enrollment(sessions);
   const method = await recognizer.method();
-  const cuts = await Promise.all(takes.map((take) => cutPauses([take], Infinity)));
+  const cuts = await Promise.all(takes.map((take) => cutPauses([take])));
   const statistics = await enrollmentStatistics(
     method,
-    cuts.map(({ samples }) => samples),
+    cuts.map(({ pieces }) => joinSamples(pieces)),
   );
-  const seconds = cuts.reduce((sum, { speechSeconds }) => sum + speechSeconds, 0);
+  const seconds = cuts.reduce((sum, { soundSeconds }) => sum + soundSeconds, 0);
   if (seconds >= MIN_SPEECH_SECONDS && statistics.length > 0) {
     const { backEnd } = method;
     const model = backEnd.isJoint ? statistics : backEnd.enroll(statistics, undefined);

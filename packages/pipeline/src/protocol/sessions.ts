@@ -4,8 +4,7 @@ import { audioFile } from '@whospoke/dsp/node';
 import { describeError, type ErrorInfo } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import type { CorpusEntry } from '../corpus/entry.js';
-import { cutPauses } from '../enrollment/cut-pauses.js';
-import { readRanges } from '../enrollment/excerpts.js';
+import { cutPauses, readRanges } from '../enrollment/reading.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 
 /** A piece with less speech than this share of a clip's length is a pause, and no test. */
@@ -89,7 +88,7 @@ export class SessionReader {
         const isEnrolled = place === 0;
         const isRemnant = ++place > 2 && samples.length < samplesIn(clipSeconds);
         if (isEnrolled || isRemnant) continue;
-        if ((await cutPauses([samples], Infinity)).speechSeconds < leastSpeech) continue;
+        if ((await cutPauses([samples])).soundSeconds < leastSpeech) continue;
         yield { samples, source: skipSeconds > 0 ? 'same-recording' : other };
         if (--left === leftAfter) break;
       }
@@ -111,7 +110,7 @@ export class SessionReader {
       try {
         yield* entries.length === 1
           ? readAudio(audioFile(file), { ...options, start, end })
-          : readRanges(audioFile(file), ranges, options);
+          : readRanges(audioFile(file), { ...options, ranges });
       } catch (error) {
         this.signal?.throwIfAborted();
         this.failures.push({ subject: file, error: describeError(error) });

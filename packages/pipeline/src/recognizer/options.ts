@@ -31,7 +31,9 @@ export interface ClipOptions extends Pick<ReadOptions, 'start' | 'end' | 'channe
 export type Clip<Audio> = Audio | (ClipOptions & { readonly audio: Audio });
 
 export interface EnrollOptions extends ReadOptions, ClipOptions {
-  /** False skips the check for a voice that sounds like someone else, which loads all models. */
+  /** Store the speech whoever it sounds like, and however many voices it has. */
+  readonly force?: boolean;
+  /** False skips the comparison with other people, which loads all their models. */
   readonly compare?: boolean;
 }
 

@@ -10,13 +10,9 @@ import {
 import { Conversations, type ScanOptions } from '../archive/conversations.js';
 import { Archive } from '../archive/archive.js';
 import { Voices } from '../archive/voices.js';
-import { WhospokeError } from '../core/errors.js';
 import type { Timeline, TrackEvent } from '../core/timeline.js';
-import { enrollTakes, type Enrollment } from '../enrollment/enroll.js';
-import { readRanges } from '../enrollment/excerpts.js';
-import { Lookalikes } from '../enrollment/lookalikes.js';
-import { type Take } from '../enrollment/takes.js';
-import { soundsLike } from '../enrollment/warnings.js';
+import type { Enrollment } from '../enrollment/commit.js';
+import type { PreparedEnrollment } from '../enrollment/prepare.js';
 import { scoreAudio, type Candidates } from '../identification/candidates.js';
 import {
   asClaim,
@@ -24,15 +20,14 @@ import {
   decide,
   type Identification,
 } from '../identification/decision.js';
-import { loadMethod } from '../methods/index.js';
 import type { Method } from '../methods/method.js';
-import { recordingLabel, speakerName } from '../store/names.js';
-import { unpackSpeech } from '../store/speech.js';
+import type { Enrollee } from '../store/speakers.js';
 import type { Store } from '../store/store.js';
 import { type TrackOptions } from '../diarization/options.js';
 import type { Tracker } from '../diarization/tracker.js';
 import { hostOf } from './archive.js';
 import { Context } from './context.js';
+import { Enroller } from './enrollment.js';
 import type {
   Clip,
   EnrollOptions,
@@ -61,8 +56,7 @@ export class Recognizer<Audio = AudioSource> {
   private readonly archive: Archive<Audio>;
   /** @internal */
   readonly context: Context<Audio>;
-  private lookalikes?: Lookalikes;
-  private voiceJudge?: Promise<Method>;
+  private readonly enroller: Enroller<Audio>;
 
   constructor(options: RecognizerOptions = {}) {
     this.context = new Context({ ...options }, (audio) => this.sourceOf(audio));
@@ -77,38 +71,42 @@ export class Recognizer<Audio = AudioSource> {
     );
     this.conversations = new Conversations(this.archive);
     this.voices = new Voices(this.archive);
+    this.enroller = new Enroller(this.context, (audio) => this.labelOf(audio));
   }
 
   /**
-   * Adds speech to a person, new or known. Clips count together, and a bad one among good ones is
-   * reported in `failures`. Throws, and changes nothing, if too little is usable.
+   * Adds speech to a person, new or known. Clips count together, and one that is unreadable, of
+   * another voice or of several is reported in `failures`. Throws, and changes nothing, if too
+   * little is left, or if a new name's voice is already enrolled.
+   *
+   * @example
+   * const { speechSeconds, failures } = await recognizer.enroll('Ada', [first, second]);
    */
   async enroll(
-    name: string,
+    name: string | Enrollee,
     clips: Clip<Audio> | readonly Clip<Audio>[],
     options: EnrollOptions = {},
   ): Promise<Enrollment> {
-    const speaker = speakerName(name);
-    const list = [clips].flat() as Clip<Audio>[];
-    if (list.length === 0) {
-      throw new WhospokeError('invalid-argument', `There is no audio for "${speaker}".`);
-    }
-    const takes = list.map((clip, index) => {
-      const onProgress = (fraction: number): void =>
-        options.onProgress?.((index + fraction) / list.length);
-      return this.takeOf(clip, { ...options, onProgress });
-    });
-    const method = await this.method();
-    const voiceJudge = await (this.voiceJudge ??= loadMethod('ubm'));
-    const { store } = this;
-    const enrollment = await enrollTakes(speaker, takes, {
-      store,
-      method,
-      voiceJudge,
-      signal: options.signal,
-    });
+    return this.commitEnrollment(await this.prepareEnrollment(name, clips, options), options);
+  }
+
+  /** @internal The heavy part of `enroll`. It stores nothing, and may run on any thread. */
+  prepareEnrollment(
+    name: string | Enrollee,
+    clips: Clip<Audio> | readonly Clip<Audio>[],
+    options: EnrollOptions = {},
+  ): Promise<PreparedEnrollment> {
+    return this.enroller.prepare(name, clips, options);
+  }
+
+  /** @internal The rest of `enroll`: the checks against the store as it is now, and the write. */
+  async commitEnrollment(
+    prepared: PreparedEnrollment,
+    { signal }: Pick<EnrollOptions, 'signal'> = {},
+  ): Promise<Enrollment> {
+    const enrollment = await this.enroller.commit(prepared, signal);
     await this.archive.nameVoices();
-    return options.compare === false ? enrollment : this.compareWithOthers(enrollment);
+    return enrollment;
   }
 
   /**
@@ -267,28 +265,6 @@ export class Recognizer<Audio = AudioSource> {
     return this.context.close();
   }
 
-  /**
-   * Adds a warning if what was just enrolled sounds like someone else. `enroll` does this itself.
-   * @internal
-   */
-  async compareWithOthers(
-    enrollment: Enrollment,
-    counts: (name: string) => boolean = () => true,
-  ): Promise<Enrollment> {
-    const cache = await this.context.candidateCache();
-    const lookalikes = (this.lookalikes ??= new Lookalikes(cache));
-    const { speaker, recordings, warnings } = enrollment;
-    const [longest] = recordings
-      .filter(({ added }) => added)
-      .sort((a, b) => b.speechSeconds - a.speechSeconds);
-    // Where models have a part in common, comparing would retrain everyone at each enrolment.
-    if (!longest || cache.method.backEnd.isJoint) return enrollment;
-    const [speech] = await this.store.speech(speaker, longest.id);
-    const isOther = (name: string): boolean => name !== speaker && counts(name);
-    const other = speech && (await lookalikes.find(unpackSpeech(speech), isOther));
-    return other ? { ...enrollment, warnings: [...warnings, soundsLike(other)] } : enrollment;
-  }
-
   protected sourceOf(audio: Audio): AudioSource {
     return audio as AudioSource;
   }
@@ -299,18 +275,5 @@ export class Recognizer<Audio = AudioSource> {
 
   protected labelOf(audio: Audio): string | undefined {
     return audio instanceof File ? audio.name : undefined;
-  }
-
-  private takeOf(clip: Clip<Audio>, common: EnrollOptions): Take {
-    const hasOptions = typeof clip === 'object' && clip !== null && 'audio' in clip;
-    const { audio, ...options } = hasOptions ? { ...common, ...clip } : { ...common, audio: clip };
-    const { label = this.labelOf(audio), ranges } = options;
-    return {
-      label: label === undefined ? null : recordingLabel(label),
-      read: () =>
-        ranges
-          ? readRanges(this.sourceOf(audio), ranges, options)
-          : this.context.read(audio, options),
-    };
   }
 }

@@ -39,7 +39,8 @@ export async function findSpeaker(
   if (id !== undefined) return (await tables.speakers.select({ id })).at(0);
   // In a store of format 1, a name is its own key.
   const key = [nameKey(exactName(speaker)), exactName(speaker)];
-  return findByName(await tables.speakers.select({ key }), speaker);
+  const rows = await tables.speakers.select({ key });
+  return findByName(rows, speaker);
 }
 
 export async function requireSpeaker(tables: Tables, name: string): Promise<SpeakerRow> {
@@ -54,11 +55,14 @@ export async function enrolleeRow(tables: Tables, who: string | Enrollee): Promi
   if (row) return row;
   const { speaker, id }: Enrollee = typeof who === 'string' ? { speaker: who } : who;
   if (id === undefined) return createSpeaker(tables, speakerName(speaker));
-  throw new WhospokeError(
+  throw enrolleeGone(speaker);
+}
+
+export const enrolleeGone = (speaker: string): WhospokeError =>
+  new WhospokeError(
     'speaker-not-found',
     `"${speaker}" was removed while this enrolment was under way, so nothing was stored.`,
   );
-}
 
 /** The same transaction must give the person a recording. */
 export async function createSpeaker(tables: Tables, speaker: string): Promise<SpeakerRow> {

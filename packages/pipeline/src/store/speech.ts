@@ -13,7 +13,7 @@ export interface Speech {
   readonly exponent: number;
 }
 
-export function peakOf(samples: Float32Array): number {
+export function peakOf(samples: Float32Array | Int16Array): number {
   let peak = 0;
   for (let i = 0; i < samples.length; i++) {
     const level = Math.abs(samples[i]);
@@ -23,13 +23,18 @@ export function peakOf(samples: Float32Array): number {
 }
 
 /** Scaling by a power of two loses nothing of 16-bit audio, however quiet or over range it is. */
-export async function packSpeech(samples: Float32Array): Promise<Speech> {
-  const peak = peakOf(samples);
+export async function packSpeech(pieces: readonly Float32Array[]): Promise<Speech> {
+  const peak = pieces.reduce((highest, samples) => Math.max(highest, peakOf(samples)), 0);
   const exponent = peak > 0 ? Math.ceil(Math.log2(peak)) + 0 : 0; // Adding 0 turns -0 into 0.
   const gain = FULL_SCALE * 2 ** -exponent;
-  const view = new DataView(new ArrayBuffer(2 * samples.length));
-  for (let i = 0; i < samples.length; i++) {
-    view.setInt16(2 * i, Math.min(Math.floor(samples[i] * gain + 0.5), FULL_SCALE - 1), true);
+  const view = new DataView(
+    new ArrayBuffer(2 * pieces.reduce((sum, { length }) => sum + length, 0)),
+  );
+  let at = 0;
+  for (const samples of pieces) {
+    for (let i = 0; i < samples.length; i++, at += 2) {
+      view.setInt16(at, Math.min(Math.floor(samples[i] * gain + 0.5), FULL_SCALE - 1), true);
+    }
   }
   const pcm = new Uint8Array(view.buffer);
   return { id: await digest(pcm), pcm, exponent };
@@ -41,6 +46,16 @@ export function unpackSpeech({ pcm, exponent }: Omit<Speech, 'id'>): Float32Arra
   const samples = new Float32Array(pcm.length / 2);
   for (let i = 0; i < samples.length; i++) samples[i] = view.getInt16(2 * i, true) * gain;
   return samples;
+}
+
+/** The same, `length` samples at a time, so that half an hour needs no more memory than a clip. */
+export function* unpackInPieces(
+  { pcm, exponent }: Omit<Speech, 'id'>,
+  length: number = 10 * WORKING_RATE,
+): Generator<Float32Array> {
+  for (let at = 0; at < pcm.length; at += 2 * length) {
+    yield unpackSpeech({ pcm: pcm.subarray(at, at + 2 * length), exponent });
+  }
 }
 
 export function secondsOfPcm(bytes: number): number {

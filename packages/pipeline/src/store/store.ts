@@ -198,6 +198,11 @@ export abstract class Store {
     });
   }
 
+  /** @internal Without their audio. */
+  recordings(speakerId: number): Promise<RecordingInfo[]> {
+    return this.read((tables) => tables.recordings.select({ speakerId }, RECORDING_INFO));
+  }
+
   /** @internal The model is kept if nobody else has changed the person's speech meanwhile. */
   add(
     who: string | Enrollee,

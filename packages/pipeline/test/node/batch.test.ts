@@ -70,7 +70,10 @@ describe('a batch', () => {
       collect(runBatch(jobs, { db: freshPath(), create: true, threads }));
     const alone = await run(1);
     expect(alone).toMatchObject([
-      ...[[], [], [{ code: 'sounds-like' }], []].map((warnings) => ({ value: { warnings } })),
+      { value: { added: 1 } },
+      { value: { added: 1 } },
+      { error: { code: 'voice-already-enrolled' } },
+      { value: { added: 1 } },
       { error: { code: 'invalid-name' } },
     ]);
     expect(await run(3)).toEqual(alone);

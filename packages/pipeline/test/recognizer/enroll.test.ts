@@ -1,8 +1,10 @@
 import { LIMITS, METHOD_NAMES, Recognizer, SpeechMeter, WORKING_RATE } from '@whospoke/pipeline';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { audioOf, clip, joined, part, silence, take, watchedMethod } from './voices.js';
+import { audioOf, joined, part, silence, take, watchedMethod } from './voices.js';
 
+/** Spares the checks of the voice. */
+const FORCE = { force: true };
 const quick = async () => new Recognizer(await watchedMethod());
 const codes = ({ warnings }: { warnings: readonly { code: string }[] }) =>
   warnings.map(({ code }) => code);
@@ -65,33 +67,52 @@ describe('enrolment guides', () => {
     const { warnings } = await (await quick()).enroll('rms', clips);
     expect(warnings).toEqual([{ code: 'noisy', message: expect.stringContaining('2 recordings') }]);
   });
+});
 
-  it('warns of a voice that is enrolled under another name, for as long as it is', async () => {
+describe('what passes for speech', () => {
+  const signal = (seconds: number, at: (time: number) => number) =>
+    audioOf(new Float32Array(seconds * WORKING_RATE).map((_, i) => at(i / WORKING_RATE)));
+  const sine = (hz: number, time: number) => Math.sin(2 * Math.PI * hz * time);
+  const harmonics = (hz: number, time: number) =>
+    [1, 2, 3, 4, 5].reduce((sum, k) => sum + sine(k * hz, time) / k ** 2, 0);
+  const struck = (time: number, every: number, fade: number) =>
+    Math.exp(-fade * (time % every)) / 4;
+  let [seed, once, twice] = [1, 0, 0];
+  const white = () => (seed = (seed * 16807) % 2147483647) / 2147483647 - 0.5;
+  const rumble = () => (twice = 0.96 * twice + (once = 0.97 * once + white())) / 400;
+
+  it.each<[string, (sample: number, time: number) => number]>([
+    ['over 50 Hz hum', (sample, time) => sample / 2 + 0.25 * harmonics(50, time)],
+    ['over 60 Hz hum', (sample, time) => sample / 2 + 0.25 * harmonics(60, time)],
+    ['with an offset', (sample) => sample / 4 + 0.5],
+    ['over rumble', (sample) => sample / 2 + rumble()],
+    ['30 dB down in 16 bits', (sample) => Math.round(sample * 1000) / 2 ** 15],
+  ])('speech %s is enrolled, and known again', async (_name, change) => {
+    const { samples } = await take('rms');
     const recognizer = new Recognizer();
     await recognizer.enroll('slt', await take('slt'));
-    expect(codes(await recognizer.enroll('rms', await take('rms')))).toEqual([]);
-    const { warnings } = await recognizer.enroll('double', await take('slt', 2));
-    expect(warnings).toEqual([{ code: 'sounds-like', message: expect.stringContaining('"slt"') }]);
-    await recognizer.store.remove('slt');
-    expect(codes(await recognizer.enroll('double', await clip('slt')))).toEqual([]);
+    const changed = audioOf(samples.map((sample, i) => change(sample, i / WORKING_RATE)));
+    expect((await recognizer.enroll('rms', changed)).speechSeconds).toBeGreaterThan(9);
+    expect((await recognizer.identify(await take('rms', 2))).speaker).toBe('rms');
   });
 
-  it('compares a long run of newcomers without putting everyone in a scorer each time', async () => {
-    const { method, counts } = await watchedMethod();
-    const recognizer = new Recognizer({ method });
-    const audio = await take('rms');
-    await recognizer.enroll('slt', await take('slt'));
-    for (let i = 0; i < 110; i++) {
-      await recognizer.enroll(`rms ${i}`, part(audio, i / 50, i / 50 + 7));
-    }
-    expect(counts.trained).toBe(111);
-    expect(counts.scored).toBeLessThan(111 * 26);
-    expect((await recognizer.enroll('double', await take('slt'))).warnings[0].message).toContain(
-      '"slt"',
-    );
-    await recognizer.store.remove('slt');
-    await recognizer.store.remove('double');
-    expect(codes(await recognizer.enroll('slt again', await take('slt')))).toEqual([]);
+  it.each<[string, (time: number) => number]>([
+    ['ticking', (time) => white() * struck(time, 0.25, 90)],
+    ['knocking', (time) => (sine(180, time) + sine(430, time)) * struck(time, 0.35, 25)],
+    ['beeping', (time) => (time % 0.5 < 0.3 ? sine(1000, time) / 4 : 0)],
+    ['a pulsed buzz', (time) => (((110 * time) % 1) - 0.5) * sine(2, time) ** 2],
+    [
+      'a tune',
+      (time) => harmonics(220 * 1.5 ** (Math.floor(3 * time) % 4), time) * struck(time, 1 / 3, 5),
+    ],
+  ])('%s is neither counted nor enrolled', async (_name, sound) => {
+    const audio = signal(20, (time) => sound(time) + white() / 1000);
+    const meter = new SpeechMeter();
+    meter.push(audio.samples);
+    expect(meter.seconds).toBeLessThan(1.5);
+    await expect(new Recognizer().enroll('sound', audio)).rejects.toMatchObject({
+      message: expect.stringContaining('No speech'),
+    });
   });
 });
 
@@ -170,15 +191,12 @@ describe('the speech that is kept', () => {
     }
     // With a part in common, markov trains nothing at enrolment, which keeps this quick.
     const recognizer = new Recognizer({ method: 'markov' });
-    const result = await recognizer.enroll('awb', {
-      pcm: pcm(),
-      sampleRate: WORKING_RATE,
-      encoding: 'f32le',
-    });
+    const endless = { pcm: pcm(), sampleRate: WORKING_RATE, encoding: 'f32le' };
+    const result = await recognizer.enroll('awb', endless, FORCE);
     expect(codes(result)).toEqual(['truncated']);
     const samples = await recognizer.store.audio('awb', result.recordings[0].id);
     expect(samples.length).toBe(LIMITS.speechSecondsPerSpeaker * WORKING_RATE);
-    await expect(recognizer.enroll('awb', await take('awb', 2))).rejects.toMatchObject({
+    await expect(recognizer.enroll('awb', await take('awb', 2), FORCE)).rejects.toMatchObject({
       code: 'limit-exceeded',
     });
   });
@@ -186,7 +204,7 @@ describe('the speech that is kept', () => {
   it('fills the room that is left from a recording that is too long for it', async () => {
     const recognizer = new Recognizer({ method: 'markov' });
     const long = joined(...new Array(130).fill(await take('awb', 2)));
-    const result = await recognizer.enroll('awb', [await take('awb'), long]);
+    const result = await recognizer.enroll('awb', [await take('awb'), long], FORCE);
     expect([result.added, codes(result)]).toEqual([2, ['truncated']]);
     const kept = await Promise.all(
       result.recordings.map(({ id }) => recognizer.store.audio('awb', id)),

@@ -134,7 +134,7 @@ it.each(['ubm', 'gmm'] as const)(
     await twins.enroll('rms', await take('rms'));
     expect((await twins.verify('rms', audio)).status).toBe('recognized');
     // Enrolled on the very clip, the twin is the likelier speaker of it.
-    await twins.enroll('twin', [audio, await take('rms')]);
+    await twins.enroll('twin', [audio, await take('rms')], { force: true });
     expect((await twins.verify('rms', audio)).status).toBe('unknown');
     expect((await twins.verify('twin', audio)).status).toBe('recognized');
   },

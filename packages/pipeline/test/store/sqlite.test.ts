@@ -368,7 +368,7 @@ describe('other processes', () => {
     const [db, audio, prefix, count] = process.argv.slice(1);
     const recognizer = await openRecognizer({ db, create: true, method: 'markov' });
     try {
-      for (let i = 0; i < count; i++) console.log((await recognizer.enroll(prefix + i, audio)).speaker);
+      for (let i = 0; i < count; i++) console.log((await recognizer.enroll(prefix + i, audio, { force: true })).speaker);
     } catch (error) {
       console.error(error.name, error.message);
     }`;

@@ -140,7 +140,7 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
       const { store, recognizer } = await setUp(['awb', 'slt']);
       await store.merge('slt', 'awb');
       expect(await store.list()).toMatchObject([{ speaker: 'awb', recordings: 2 }]);
-      expect((await recognizer.roster()).names).toEqual(['awb']);
+      expect((await recognizer.candidates()).names).toEqual(['awb']);
       await expect(store.merge('awb', 'awb')).rejects.toMatchObject({ code: 'invalid-argument' });
     });
 
@@ -220,7 +220,7 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
         [0, 1, 2, 3].map(async (i) => {
           const { recognizer } = await connect();
           await recognizer.enroll('all', [part(audio, i, i + 8), part(audio, 5, 13)]);
-          await recognizer.enroll(`writer ${i}`, part(audio, i, i + 8));
+          await recognizer.enroll(`writer ${i}`, part(audio, i, i + 8), { force: true });
         }),
       );
       expect((await store.list()).map(({ recordings }) => recordings)).toEqual([5, 1, 1, 1, 1]);

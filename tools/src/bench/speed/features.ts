@@ -73,9 +73,9 @@ export function enrolling(
   return [
     {
       name: 'Enrol, 30 s',
-      library: () => recognizer.enroll(freshName(), file),
-      cli: () => ['enroll', file, '--speaker', freshName(), '--db', db],
-      http: () => [`/v1/speakers/${freshName()}/recordings`, bytes],
+      library: () => recognizer.enroll(freshName(), file, { force: true }),
+      cli: () => ['enroll', file, '--speaker', freshName(), '--force', '--db', db],
+      http: () => [`/v1/speakers/${freshName()}/recordings?force=true`, bytes],
     },
   ];
 }

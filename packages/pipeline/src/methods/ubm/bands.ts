@@ -50,6 +50,24 @@ export function spareTreble(speech: Matrix): number {
 
 export const bandOf = (spareTreble: number): Band => (spareTreble > 0 ? 'wide' : 'narrow');
 
+const BASS_BANDS = BANDS.narrow.start;
+/** In consonants, even a deep voice's bass falls under this share of the telephone band's mean. */
+const BASS_DIP = 0.75;
+const LEAST_DIPS_SHARE = 0.05;
+
+/** Positive where the bass never dips: that is hum or rumble, and spoils the wide views. It adds up. */
+export function excessBass(speech: Matrix): number {
+  const { rows, columns, data } = speech;
+  const dip = (BASS_DIP * BASS_BANDS * sumOfMeans(speech, BANDS.narrow)) / rows;
+  let dips = 0;
+  for (let row = 0; row < data.length; row += columns) {
+    let bass = 0;
+    for (let band = 0; band < BASS_BANDS; band++) bass += data[row + band];
+    if (bass < dip) dips++;
+  }
+  return LEAST_DIPS_SHARE * rows - dips;
+}
+
 function sumOfMeans({ columns, data }: Matrix, { start, end }: BandRange): number {
   let sum = 0;
   for (let row = 0; row < data.length; row += columns) {

@@ -18,7 +18,7 @@ import { vadSegmenter } from '../speech.js';
 import { decodeBackground, shippedBackground } from './background.js';
 import { FRAME_SECONDS, bandOf, spareTreble } from './bands.js';
 import { cepstraOf, frontEnd as openFrontEnd } from './front-end.js';
-import { UbmExtractor, type UbmStatistics } from './statistics.js';
+import { UbmExtractor, usableBand, type UbmStatistics } from './statistics.js';
 import { SupervectorExtractor, type Supervector } from './supervector.js';
 
 export interface UbmSettings {
@@ -60,7 +60,7 @@ export async function ubmMethod(
     at(band).voiceprint(supervectorOf(band, recordings));
 
   function enroll(recordings: readonly UbmStatistics[]): Voiceprints {
-    const wideband = recordings.filter((each) => bandOf(each.spareTreble) === 'wide');
+    const wideband = recordings.filter((each) => usableBand(each) === 'wide');
     const wide = wideband.length > 0 ? voiceprintOf('wide', wideband) : undefined;
     return voiceprintsOf(voiceprintOf('narrow', recordings), wide);
   }
@@ -68,8 +68,7 @@ export async function ubmMethod(
   function scorer(models: readonly Voiceprints[]): FrameScorer<UbmStatistics> {
     const cosines = new CosineScorer(models, scoring);
     return {
-      score: (test) =>
-        cosines.compare(bandOf(test.spareTreble), (band) => supervectorOf(band, [test])),
+      score: (test) => cosines.compare(usableBand(test), (band) => supervectorOf(band, [test])),
       frameLogLikelihoods(frames) {
         const totals = new Float32Array(models.length);
         for (const { band, set, places } of cosines.groupsFor(bandOf(spareTreble(frames)))) {
@@ -92,7 +91,7 @@ export async function ubmMethod(
     // The two bands' supervectors have nothing in common, and all speech has the narrow one.
     space: {
       id: `ubm-${id}`,
-      band: (speech) => bandOf(speech.spareTreble),
+      band: usableBand,
       embed(speech, band = 'narrow') {
         const supervector = supervectorOf(band, [speech]);
         const { seconds, cohortMean } = supervector;

@@ -1,6 +1,6 @@
 import { mergeStatistics, type Matrix } from '@whospoke/models';
 import type { Band, Extractor, Purpose } from '../method.js';
-import { spareTreble } from './bands.js';
+import { bandOf, excessBass, spareTreble } from './bands.js';
 import type { SupervectorExtractor, ViewStatistics } from './supervector.js';
 
 /**
@@ -16,7 +16,12 @@ export interface UbmStatistics {
   readonly parts: readonly Part[];
   readonly frames: number;
   readonly spareTreble: number;
+  readonly excessBass: number;
 }
+
+/** The widest band at which some speech is whole and clean. */
+export const usableBand = (speech: UbmStatistics): Band =>
+  speech.excessBass > 0 ? 'narrow' : bandOf(speech.spareTreble);
 
 /** Frames that may wait: more than most clips have, and little memory. */
 const MOST_WAITING = 2000;
@@ -32,6 +37,7 @@ export class UbmExtractor implements Extractor<UbmStatistics> {
       parts: [purpose === 'test' ? { frames } : this.summed([{ frames }])],
       frames: frames.rows,
       spareTreble: spareTreble(frames),
+      excessBass: excessBass(frames),
     };
   }
 
@@ -44,6 +50,7 @@ export class UbmExtractor implements Extractor<UbmStatistics> {
       parts: mayWait ? parts : [this.summed(parts)],
       frames: total('frames'),
       spareTreble: total('spareTreble'),
+      excessBass: total('excessBass'),
     };
   }
 
