@@ -51,7 +51,7 @@ export class LiveStream {
         const message: LiveMessage = JSON.parse(data);
         if (message.type === 'error') return reject(new Error(message.error.message));
         if (message.type === 'summary') return resolve();
-        if (message.type === 'named') return;
+        if (message.type !== 'start' && message.type !== 'turn') return;
         const { start, speaker } = message;
         if (message.type === 'turn') this.turns.push({ start, end: message.end, speaker });
         this.current = message.type === 'start' ? { start, speaker } : undefined;
