@@ -4,7 +4,7 @@ import { checkRange, checkWhole } from '../core/checks.js';
 import type { Scores } from '../methods/method.js';
 import type { ScoredAudio } from './candidates.js';
 
-/** A voice is unknown until a name is this probable. docs/ubm.md has the held-out error rates. */
+/** A voice is unknown until a name is this probable. docs/neural.md has the held-out error rates. */
 export const DEFAULT_MIN_CONFIDENCE = 0.8;
 /** Less speech than this is `too-short`. */
 export const MIN_SPEECH_SECONDS = 0.8;
@@ -54,7 +54,7 @@ export function confidences(llrs: Float32Array): Float32Array {
  * the likeliest of the others does, so it never holds where somebody else fits better.
  */
 export function claimLlrs(llrs: Float32Array): Float32Array {
-  const [best, second = -Infinity] = llrs.toSorted().reverse();
+  const [best, second = -Infinity] = highest(llrs, 2).map((i) => llrs[i]);
   return llrs.map((own) => {
     const rival = (own === best ? second : best) - logStrangerWeight(1);
     // Less ln(1 + e^rival), without overflow.
@@ -105,7 +105,9 @@ export function checkDecisionSettings({ top, minConfidence }: Partial<DecisionSe
 
 /** The indices of the `count` highest values, highest first. */
 function highest(values: Float32Array, count: number): number[] {
-  const cutoff = values.toSorted()[Math.max(0, values.length - count)];
+  // The highest of all are no lower than the highest of some, so only some need sorting.
+  const some = values.slice(0, Math.max(count, 512)).sort();
+  const cutoff = some[Math.max(0, some.length - count)];
   const indices: number[] = [];
   for (let i = 0; i < values.length; i++) if (values[i] >= cutoff) indices.push(i);
   return indices.sort((a, b) => values[b] - values[a]).slice(0, count);

@@ -55,11 +55,22 @@ export function cosineInputs(score: number, test: Side, enrolled: Side, cohort: 
   ];
 }
 
+/** Past this many scores, their median is taken from a sample. The mean above it hardly moves. */
+const MEDIAN_SAMPLE = 512;
+
 /** From one of a test's scores to the cohort of all its others. */
 export function cohortsOf(scores: ArrayLike<number>): (score: number) => Cohort {
-  const count = scores.length >> 1;
-  const best = new Float32Array(scores).sort().subarray(-count - 1);
-  const total = best.reduce((sum, score) => sum + score, 0);
-  const size = scores.length - 1;
-  return (score) => ({ size, mean: count > 0 ? (total - Math.max(score, best[0])) / count : 0 });
+  const { length } = scores;
+  const sample = new Float32Array(Math.min(length, MEDIAN_SAMPLE));
+  for (let i = 0; i < sample.length; i++) {
+    sample[i] = scores[Math.floor((i * length) / sample.length)];
+  }
+  const median = sample.sort()[(sample.length - 1) >> 1];
+  let excess = 0;
+  for (let i = 0; i < length; i++) excess += Math.max(0, scores[i] - median);
+  const count = length >> 1;
+  return (score) => ({
+    size: length - 1,
+    mean: count > 0 ? median + (excess - Math.max(0, score - median)) / count : 0,
+  });
 }

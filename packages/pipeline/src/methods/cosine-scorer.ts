@@ -100,9 +100,10 @@ export class CosineScorer {
     const scores = new Float32Array(models.length);
     for (const { band, set, places } of this.groupsFor(ofTest)) {
       const test = (tests[band] = testAt(band));
-      set.cosines(test.parts).forEach((cosine, i) => {
-        scores[places[i]] = normalizedScore(scoring, cosine, test, set.prints[i]);
-      });
+      const cosines = set.cosines(test.parts);
+      for (let i = 0; i < places.length; i++) {
+        scores[places[i]] = normalizedScore(scoring, cosines[i], test, set.prints[i]);
+      }
     }
     // Candidates are each other's cohort only within a band, where their scores are alike.
     const calibrate = (band: Band, places: readonly number[], llrs: Float32Array): void => {

@@ -1,4 +1,4 @@
-import { oneAtATime } from '../core/one-at-a-time.js';
+import pLimit from 'p-limit';
 import { Store } from './store.js';
 import {
   PRIMARY_KEYS,
@@ -13,7 +13,7 @@ import {
 /** A store that lasts as long as the program. `export` and `import` carry it further. */
 export class MemoryStore extends Store {
   private tables = tablesOf(0, emptyTable);
-  private readonly inTurn = oneAtATime();
+  private readonly inTurn = pLimit(1);
 
   /** @internal */
   read<T>(work: (tables: Tables) => Promise<T>): Promise<T> {

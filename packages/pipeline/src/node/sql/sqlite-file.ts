@@ -4,8 +4,8 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DummyDriver, type CompiledQuery, type DatabaseConnection, type QueryResult } from 'kysely';
 import type Libsql from 'libsql';
+import pLimit from 'p-limit';
 import { WhospokeError, describeError, type ErrorCode } from '../../core/errors.js';
-import { oneAtATime } from '../../core/one-at-a-time.js';
 import { REMEDY_FOR_DAMAGE } from '../../store/faults.js';
 import { requirePeer } from '../peers.js';
 import { LOCK_PATIENCE_MS, MAX_RETRY_MS } from './sql-store.js';
@@ -44,7 +44,7 @@ export class SqliteFile extends DummyDriver implements DatabaseConnection {
   changedAt = 0;
   /** Absolute, or libsql would take some names for URLs and ":memory:" for no file at all. */
   private readonly absolute: string;
-  private readonly inTurn = oneAtATime();
+  private readonly inTurn = pLimit(1);
   private release = (): void => {};
   private opened?: { database: Libsql.Database; identity: string };
   private statements = new Map<string, Libsql.Statement>();
