@@ -20,6 +20,7 @@ export type {
   Appearance,
   Conversation,
   ConversationDetails,
+  PcmFormat,
 } from './archive/conversation.js';
 export type {
   Conversations,

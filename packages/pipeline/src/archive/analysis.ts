@@ -15,7 +15,12 @@ import {
   readValue,
 } from '../store/conversations.js';
 import type { Tables } from '../store/tables.js';
-import { turnsOf, type AnalysisOptions, type SavedTurn } from './conversation.js';
+import {
+  turnsOf,
+  type AnalysisOptions,
+  type Conversation,
+  type SavedTurn,
+} from './conversation.js';
 import { savedEmbedding, type SavedEmbedding } from './embeddings.js';
 import { UNLINKED, offerName, type Linker } from './linking.js';
 import { putTurns, type Identity } from './turns.js';
@@ -37,6 +42,7 @@ export interface Diarization {
   readonly duration: number;
   readonly method: string | null;
   readonly waveform: Envelope;
+  readonly warnings: Conversation['warnings'];
   readonly embeddings: readonly (readonly [number, Embedding | undefined])[];
 }
 
@@ -47,7 +53,10 @@ export async function analyze(
 ): Promise<Diarization> {
   const waveform = new Waveform();
   const onSamples = (samples: Float32Array): void => waveform.push(samples);
-  const { timeline, voices } = await diarize(source, { ...options, onSamples });
+  const messages = new Set<string>();
+  const onSkippedTrack = (track: number, reason: string): void =>
+    void messages.add(`Audio track ${track} was left out. ${reason}`);
+  const { timeline, voices } = await diarize(source, { ...options, onSamples, onSkippedTrack });
   const clusters = new Map(voices.map(({ voice }, cluster) => [voice, cluster]));
   return {
     turns: timeline.turns.map(({ start, end, voice, confidence }) => {
@@ -56,6 +65,7 @@ export async function analyze(
     duration: timeline.duration,
     method: timeline.method ?? null,
     waveform: waveform.envelope(),
+    warnings: [...messages].map((message) => ({ code: 'skipped-track', message })),
     embeddings: voices.map(({ embedding }, cluster) => [cluster, embedding]),
   };
 }

@@ -8,7 +8,7 @@ import type { Tables } from '../store/tables.js';
 import { conversationNotFound, type Saved } from './conversation.js';
 
 /** The unit of hashing and of kept audio. */
-const PIECE_BYTES = 2 ** 20;
+export const PIECE_BYTES = 2 ** 20;
 
 async function* piecesOf(source: AudioSource, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
   const isFile = typeof source === 'object' && !('sampleRate' in source);

@@ -1,5 +1,5 @@
 // A saved conversation as users see it, and how it is read from the store's rows.
-import type { ReadOptions } from '@whospoke/dsp';
+import type { AudioSource, ReadOptions } from '@whospoke/dsp';
 import { WhospokeError, type ErrorInfo } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { rounded, timelineOf, type Span, type Timeline } from '../core/timeline.js';
@@ -39,11 +39,13 @@ export interface Conversation {
   /** ISO 8601. */
   readonly addedAt: string;
   /** While `pending` and after `failed`, any earlier analysis stays as it was. */
-  readonly state: 'pending' | 'ready' | 'failed';
+  readonly state: 'recording' | 'pending' | 'ready' | 'failed';
   readonly error?: ErrorInfo;
+  /** Of the analysis that stands, if it had any. */
+  readonly warnings?: readonly { readonly code: 'skipped-track'; readonly message: string }[];
   /** Changes whenever the turns or voices do. Pass it with a correction. */
   readonly version: number;
-  /** Of the latest analysis that was asked for. */
+  /** Of the analysis that is pending, or else of the one that stands. */
   readonly options: AnalysisOptions;
   /** Null until it has been analysed. */
   readonly duration: number | null;
@@ -63,7 +65,23 @@ export interface ConversationDetails extends Conversation {
 export type Details = Omit<Conversation, 'id' | 'state' | 'version' | 'voices'> & {
   /** Tells one request for an analysis from a later one. */
   readonly request?: number;
+  /** While another analysis is pending, the options of the one that stands. */
+  readonly standing?: AnalysisOptions;
+  readonly recorded?: Recorded;
 };
+
+export type PcmFormat = Omit<Extract<AudioSource, { pcm: unknown }>, 'pcm'>;
+
+/** How far a conversation that is `recording` has come. */
+export interface Recorded {
+  readonly format: Required<PcmFormat>;
+  /** With the room for a header. */
+  readonly bytes: number;
+  /** The number of parts that wait to make up a piece. */
+  readonly tails: number;
+  /** In milliseconds since 1970. */
+  readonly appendedAt: number;
+}
 
 export type Saved = Omit<ConversationRow, 'details' | 'state'> &
   Pick<Conversation, 'state'> & { readonly details: Details };
@@ -146,9 +164,14 @@ export async function conversationsOf(
   const byConversation = groupBy(rows, ({ conversation }) => conversation);
   return saved
     .map(({ id, state, version, details }) => {
-      const { title, file, addedAt, error, options, duration, method, audio } = details;
+      const { title, file, addedAt, error, warnings, options, duration, method, audio } = details;
       const voices = (byConversation.get(id) ?? []).map(appearanceOf);
-      const outcome = { state, ...(error && { error }), version };
+      const outcome = {
+        state,
+        ...(error && { error }),
+        ...(warnings?.length && { warnings }),
+        version,
+      };
       return { id, title, file, addedAt, ...outcome, options, duration, method, audio, voices };
     })
     .sort((a, b) => byCodeUnits(b.addedAt + b.id, a.addedAt + a.id));

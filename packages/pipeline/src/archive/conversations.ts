@@ -36,12 +36,14 @@ import {
   type Conversation,
   type ConversationDetails,
   type Details,
+  type PcmFormat,
   type Saved,
 } from './conversation.js';
 import { assignTurn, joinVoices, type TurnOwner } from './corrections.js';
 import { embedClusters } from './embeddings.js';
 import type { Archive } from './archive.js';
 import type { View } from './matcher.js';
+import { appendPcm, closeRecording, newRecording } from './recording.js';
 
 export interface ScanOptions extends AnalysisOptions, Control {
   /** By default, the name of the file. */
@@ -120,14 +122,71 @@ export class Conversations<Audio = AudioSource> {
   }
 
   /**
+   * Begins a conversation whose audio is kept as it arrives, so that a kill loses none of it.
+   * @example const { id } = await conversations.record({ title: 'Stand-up' }, { sampleRate: 16000 });
+   */
+  async record(
+    options: Omit<ScanOptions, keyof Control>,
+    format: PcmFormat,
+  ): Promise<Conversation> {
+    const title = recordingLabel(options.title ?? 'Recording');
+    const given = { title, file: null, options: analysisOptions(options) };
+    const recorded = newRecording(format);
+    return this.archive.store.write(async (tables) => {
+      const saved = await newSaved(tables, '', given);
+      const details = { ...saved.details, recorded };
+      // No file is to be matched with it, so its id stands in for a hash.
+      await putSaved(tables, { ...saved, hash: saved.id, state: 'recording', details });
+      return conversationOf(tables, saved.id);
+    });
+  }
+
+  /**
+   * Adds raw PCM, cut anywhere, to a conversation that is `recording`.
+   * @example await conversations.append(id, bytes);
+   */
+  append(id: string, pcm: Uint8Array): Promise<void> {
+    return this.archive.store.write(async (tables) => {
+      const saved = await requireSaved(tables, id);
+      if (!saved.details.recorded) throw staleVersion();
+      const recorded = await appendPcm(tables, id, saved.details.recorded, pcm);
+      await putSaved(tables, { ...saved, details: { ...saved.details, recorded } });
+    });
+  }
+
+  /**
+   * Makes a recording `pending`, with its audio kept as WAV, or erases it if no audio came. With
+   * `idleSeconds`, one that was added to more recently is left alone, as another program has it.
+   * @example const conversation = await conversations.finishRecording(id);
+   */
+  finishRecording(
+    id: string,
+    { idleSeconds }: { idleSeconds?: number } = {},
+  ): Promise<Conversation | undefined> {
+    return this.archive.store.write(async (tables) => {
+      const saved = await requireSaved(tables, id);
+      const { recorded, ...rest } = saved.details;
+      if (recorded && !(idleSeconds && Date.now() - recorded.appendedAt < 1000 * idleSeconds)) {
+        const bytes = await closeRecording(tables, id, recorded);
+        if (bytes === undefined) return void (await eraseConversation(tables, id));
+        const details = { ...rest, audio: { bytes, type: 'audio/wav' }, request: saved.version };
+        await putSaved(tables, { ...saved, state: 'pending', details });
+      }
+      return conversationOf(tables, id);
+    });
+  }
+
+  /**
    * Makes a conversation `pending` again, so that `analyze` replaces its turns and corrections.
    * @example await conversations.requestAnalysis(id, { count: 3, version });
    */
   requestAnalysis(id: string, options: AnalysisOptions & Guard = {}): Promise<Conversation> {
     return this.change(id, options, async (saved, tables) => {
-      const { channel, allowDamaged, maxSeconds } = saved.details.options;
+      if (saved.state === 'recording') throw staleVersion();
+      const { standing = saved.details.options } = saved.details;
+      const { channel, allowDamaged, maxSeconds } = standing;
       const wanted = analysisOptions({ channel, allowDamaged, maxSeconds, ...options });
-      const details = { ...saved.details, options: wanted, error: undefined };
+      const details = { ...saved.details, options: wanted, standing, error: undefined };
       return {
         ...saved,
         state: 'pending',
@@ -434,9 +493,12 @@ const isAwaited = ({ state, details }: Saved, analysis: Analysis): boolean =>
   state === 'pending' && details.request === analysis.details.request;
 
 function ended(saved: Saved, error?: ErrorInfo): Saved {
-  if (!error && saved.details.duration !== null) return { ...saved, state: 'ready' };
+  const { standing, ...details } = saved.details;
+  const isAnalyzed = details.duration !== null;
+  if (isAnalyzed && standing) details.options = standing;
+  if (isAnalyzed && !error) return { ...saved, state: 'ready', details };
   const cause = error ?? { code: 'aborted', message: 'The analysis was cancelled.' };
-  return { ...saved, state: 'failed', details: { ...saved.details, error: cause } };
+  return { ...saved, state: 'failed', details: { ...details, error: cause } };
 }
 
 /** The same audio may have been uploaded as well as scanned. The one with a file comes first. */
@@ -475,8 +537,16 @@ async function save(view: View, analysis: Analysis): Promise<[ScanResult['status
     saved = { ...saved, details: { ...saved.details, file } };
   }
   if (diarization) {
-    const { duration, method } = diarization;
-    const details = { ...saved.details, options, duration, method, error: undefined };
+    const { duration, method, warnings } = diarization;
+    const details = {
+      ...saved.details,
+      options,
+      duration,
+      method,
+      warnings,
+      error: undefined,
+      standing: undefined,
+    };
     await putSaved(tables, { ...saved, state: 'ready', details });
     const areDistinct = (options.count ?? options.minSpeakers) !== undefined;
     await saveDiarization(tables, id, diarization, { ...view, areDistinct });

@@ -131,11 +131,19 @@ export abstract class Store {
     );
   }
 
-  /** Erases one recording. With a person's last recording, the person goes too. */
-  removeRecording(name: string, id: string): Promise<void> {
-    return this.erase('The recording was not erased.', async (tables) =>
-      removeRecordings(tables, await requireSpeaker(tables, name), id),
-    );
+  /**
+   * Erases one recording. With a person's last recording, the person goes too, unless `keepSpeaker`
+   * makes that a `stale-version` error.
+   */
+  removeRecording(name: string, id: string, { keepSpeaker = false } = {}): Promise<void> {
+    return this.erase('The recording was not erased.', async (tables) => {
+      const row = await requireSpeaker(tables, name);
+      await removeRecordings(tables, row, id);
+      if (keepSpeaker && row.recordings === 1) {
+        const message = `That is now the only recording of "${row.speaker}", so it was kept.`;
+        throw new WhospokeError('stale-version', message);
+      }
+    });
   }
 
   /**

@@ -253,11 +253,39 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
       expect((await later.voices.find(await clip('awb'))).found).toEqual([]);
     });
 
+    it('keeps live audio as it arrives, for any program to finish', async () => {
+      const { open, conversations } = await setUp(0);
+      const wav = await episode(['awb', 1], ['slt', 1], ['awb', 2]);
+      const { id } = await conversations.record({ count: 2 }, { sampleRate: 16000 });
+      for (let at = 44; at < wav.length; at += 100_001) {
+        await conversations.append(id, wav.subarray(at, at + 100_001));
+      }
+      await conversations.append(id, Uint8Array.of(1));
+
+      const later = recognizerOn(await open(), {}).conversations;
+      expect(await later.finishRecording(id, { idleSeconds: 600 })).toMatchObject({
+        state: 'recording',
+      });
+      expect(await later.finishRecording(id)).toMatchObject({ state: 'pending' });
+      await expect(conversations.append(id, wav)).rejects.toMatchObject({ code: 'stale-version' });
+      expect(Buffer.concat(await collect(later.audio(id))).equals(wav)).toBe(true);
+      expect((await later.analyze(id)).voices).toHaveLength(2);
+
+      const call = await later.record({}, { sampleRate: 8000, channels: 2, encoding: 'mulaw' });
+      await later.append(call.id, new Uint8Array(16_000).fill(0xff));
+      await later.finishRecording(call.id);
+      expect(await later.analyze(call.id)).toMatchObject({ duration: 1, voices: [] });
+      const empty = await later.record({}, { sampleRate: 16000 });
+      expect(await later.finishRecording(empty.id)).toBeUndefined();
+      expect(await later.list()).toHaveLength(2);
+    });
+
     it('does not save an analysis that was cancelled meanwhile', async () => {
       const { conversations, ids, all } = await setUp(1);
       await conversations.requestAnalysis(ids[0], { count: 1 });
       const analysis = await conversations.prepareAnalysis(ids[0], {});
       expect(await conversations.cancel(ids[0])).toMatchObject({ state: 'ready' });
+      expect((await conversations.show(ids[0])).options).toEqual({});
       await expect(conversations.commit(analysis)).rejects.toMatchObject({ code: 'stale-version' });
       expect(await all()).toEqual([UNNAMED[0]]);
     });

@@ -173,7 +173,9 @@ export function describeStore(kind: string, create: () => Promise<() => Promise<
       await store.removeRecording('awb', id);
       await expect(store.audio('awb', id)).rejects.toMatchObject({ code: 'recording-not-found' });
       expect(await recognizer.identify(await clip('awb'))).toEqual(before);
-      await store.removeRecording('awb', (await store.show('awb')).recordings[0].id);
+      const [last] = (await store.show('awb')).recordings;
+      await expect(store.removeRecording('awb', last.id, { keepSpeaker: true })).rejects.toThrow();
+      await store.removeRecording('awb', last.id);
       expect(await names(store)).toEqual(['slt']);
     });
 
