@@ -1,11 +1,10 @@
 // An evaluation's jobs. They enrol and score as a recognizer does, but keep no speech.
-import { joinSamples, type AudioSource, type ReadOptions } from '@whospoke/dsp';
+import { WORKING_RATE, type AudioSource, type ReadOptions } from '@whospoke/dsp';
 import { fromBytes } from '../core/cbor.js';
-import { cutPauses } from '../enrollment/reading.js';
+import { inStoredOrder, type PreparedEnrollment } from '../enrollment/prepare.js';
 import { scoreAudio, type ScoredAudio } from '../identification/candidates.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import type { Comparison, Scorer, Scores } from '../methods/method.js';
-import { enrollmentStatistics } from '../methods/speech.js';
 import type { Recognizer } from '../recognizer/recognizer.js';
 import { SessionReader } from './sessions.js';
 import type { ClipSource, Failure, HeldOut, Protocol, Session } from './sessions.js';
@@ -74,17 +73,18 @@ export async function enrollSpeaker(
   const reader = new SessionReader(protocol, signal);
   const { failures } = reader;
   const { takes, heldOut } = await reader.enrollment(sessions);
-  const method = await recognizer.method();
-  const cuts = await Promise.all(takes.map((take) => cutPauses([take])));
-  const statistics = await enrollmentStatistics(
-    method,
-    cuts.map(({ pieces }) => joinSamples(pieces)),
-  );
-  const seconds = cuts.reduce((sum, { soundSeconds }) => sum + soundSeconds, 0);
-  if (seconds >= MIN_SPEECH_SECONDS && statistics.length > 0) {
-    const { backEnd } = method;
-    const model = backEnd.isJoint ? statistics : backEnd.enroll(statistics, undefined);
-    return { found: { name, heldOut, model }, failures };
+  const { clips, model } = await prepared(recognizer, takes, signal);
+  // A take that repeats another has no statistics of its own.
+  const recordings = clips.filter((clip) => clip.statistics !== undefined);
+  const seconds = recordings.reduce((sum, { recording }) => sum + recording.speechSeconds, 0);
+  if (seconds >= MIN_SPEECH_SECONDS) {
+    const { backEnd } = await recognizer.method();
+    const statistics = inStoredOrder(
+      recordings.map(({ recording: { id }, statistics }) => ({ id, statistics })),
+    );
+    const modelOf = (): unknown =>
+      model ? fromBytes(model.data) : backEnd.enroll(statistics, undefined);
+    return { found: { name, heldOut, model: backEnd.isJoint ? statistics : modelOf() }, failures };
   }
   // When a speaker's only file is bad, that says it all.
   if (failures.length === 0 || sessions.flat().length > 1) {
@@ -92,6 +92,16 @@ export async function enrollSpeaker(
     failures.push({ subject: name, error: { code: 'too-little-speech', message } });
   }
   return { failures };
+}
+
+/** The labels are trusted. The name is never stored, so a corpus may use any. */
+function prepared(
+  recognizer: AnyRecognizer,
+  takes: readonly Float32Array[],
+  signal?: AbortSignal,
+): Promise<PreparedEnrollment> {
+  const clips = takes.map((samples) => ({ samples, sampleRate: WORKING_RATE }));
+  return recognizer.prepareEnrollment('Anyone', clips, { force: true, signal });
 }
 
 /** Scores a speaker's held-out clips in a store of everyone, and in one of everyone else. */
