@@ -33,11 +33,11 @@ const UBM: Thresholds = {
   usualSelf: 5,
 };
 const EMBEDDER: Thresholds = {
-  oneVoice: 7,
-  otherSpeaker: -3,
-  enrolled: 10,
-  uneven: 4,
-  secondVoice: 0,
+  oneVoice: 4,
+  otherSpeaker: -3.5,
+  enrolled: 4,
+  uneven: 5,
+  secondVoice: 0.5,
   usualSelf: Infinity,
 };
 
