@@ -41,6 +41,8 @@ export interface Conversation {
   /** While `pending` and after `failed`, any earlier analysis stays as it was. */
   readonly state: 'recording' | 'pending' | 'ready' | 'failed';
   readonly error?: ErrorInfo;
+  /** While `pending`: tells this request for an analysis from every other, so it can name a job. */
+  readonly request?: number;
   /** Of the analysis that stands, if it had any. */
   readonly warnings?: readonly { readonly code: 'skipped-track'; readonly message: string }[];
   /** Changes whenever the turns or voices do. Pass it with a correction. */
@@ -63,8 +65,6 @@ export interface ConversationDetails extends Conversation {
 
 /** What a row's `details` hold. */
 export type Details = Omit<Conversation, 'id' | 'state' | 'version' | 'voices'> & {
-  /** Tells one request for an analysis from a later one. */
-  readonly request?: number;
   /** While another analysis is pending, the options of the one that stands. */
   readonly standing?: AnalysisOptions;
   readonly recorded?: Recorded;
@@ -168,6 +168,7 @@ export async function conversationsOf(
       const voices = (byConversation.get(id) ?? []).map(appearanceOf);
       const outcome = {
         state,
+        ...(state === 'pending' && { request: details.request }),
         ...(error && { error }),
         ...(warnings?.length && { warnings }),
         version,

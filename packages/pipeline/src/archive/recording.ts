@@ -64,6 +64,7 @@ export async function appendPcm(
   recorded: Recorded,
   pcm: Uint8Array,
 ): Promise<Recorded> {
+  if (pcm.length === 0) return { ...recorded, appendedAt: Date.now() };
   const start = recorded.bytes === 0 ? [new Uint8Array(HEADER_BYTES)] : [];
   let data = await joined([...start, pcm]);
   const bytes = recorded.bytes + data.length;
