@@ -1,6 +1,7 @@
 // From log-likelihood ratios to a status, a name and a confidence.
 import { scale } from '@whospoke/models';
 import { checkRange, checkWhole } from '../core/checks.js';
+import { highest } from '../core/highest.js';
 import type { Scores } from '../methods/method.js';
 import type { ScoredAudio } from './candidates.js';
 
@@ -101,16 +102,6 @@ export function decide(
 export function checkDecisionSettings({ top, minConfidence }: Partial<DecisionSettings>): void {
   checkWhole('The number of scores', top, 1);
   checkRange('The minimum confidence', minConfidence, 0, 1);
-}
-
-/** The indices of the `count` highest values, highest first. */
-function highest(values: Float32Array, count: number): number[] {
-  // The highest of all are no lower than the highest of some, so only some need sorting.
-  const some = values.slice(0, Math.max(count, 512)).sort();
-  const cutoff = some[Math.max(0, some.length - count)];
-  const indices: number[] = [];
-  for (let i = 0; i < values.length; i++) if (values[i] >= cutoff) indices.push(i);
-  return indices.sort((a, b) => values[b] - values[a]).slice(0, count);
 }
 
 /** Drops the digits that a 32-bit float does not have. */

@@ -1,8 +1,15 @@
 // The back end that `neural` and `ubm` share: cosine scoring, S-norm and calibration.
 import { addTo, QuantizedRows, type QuantizedVector } from '@whospoke/models';
 import { groupBy } from '../core/group-by.js';
+import { highest } from '../core/highest.js';
 import { cohortsOf, cosineInputs, llrOf, type Calibration, type Side } from './calibration.js';
-import type { Band, Comparison, EmbeddingSpace } from './method.js';
+import {
+  scoresAt,
+  type Band,
+  type Comparison,
+  type EmbeddingSpace,
+  type Scores,
+} from './method.js';
 
 /** An enrolled speaker at one band. Plain data. */
 export interface Voiceprint extends Side {
@@ -48,6 +55,23 @@ export const normalizedScore = (
   a: Side,
   b: Side,
 ): number => scale * (cosine - center - a.cohortMean - b.cohortMean);
+
+/** How many of the other candidates adaptive T-norm takes. */
+const NEAREST_CANDIDATES = 8;
+
+/**
+ * Adaptive T-norm, by its mean alone: each score less the best few of the other candidates'. The
+ * order stays, and one threshold then serves good and poor audio. `usual` stands in for any lacking.
+ */
+export function tNormalized({ scores, llrs }: Scores, usual: number): Scores {
+  const best = highest(scores, NEAREST_CANDIDATES + 1).map((place) => scores[place]);
+  const lacking = NEAREST_CANDIDATES + 1 - best.length;
+  const total = best.reduce((sum, score) => sum + score, lacking * usual);
+  const least = best[best.length - 1];
+  const cohortMean = (score: number): number =>
+    (total - Math.max(score, least)) / NEAREST_CANDIDATES;
+  return { scores: scores.map((score) => score - cohortMean(score)), llrs };
+}
 
 /** The LLR of one pair of embeddings. */
 export function pairLlr(scoring: CosineScoring): EmbeddingSpace['llr'] {
@@ -117,12 +141,12 @@ export class CosineScorer {
     };
     const llrs = new Float32Array(models.length);
     for (const { band, places } of this.groupsFor(ofTest)) calibrate(band, places, llrs);
-    const llrsAmong = (chosen: readonly number[]): Float32Array => {
+    const among = (chosen: readonly number[]): Scores => {
       const all = new Float32Array(models.length);
       for (const [band, places] of this.byBand(chosen, ofTest)) calibrate(band, places, all);
-      return Float32Array.from(chosen, (place) => all[place]);
+      return scoresAt({ scores, llrs: all }, chosen);
     };
-    return { scores, llrs, llrsAmong };
+    return { scores, llrs, among };
   }
 
   groupsFor(ofTest: Band): readonly Group[] {

@@ -56,10 +56,15 @@ export interface Scores {
   readonly llrs: Float32Array;
 }
 
-/** An LLR may depend on the other candidates, who serve as a cohort. */
+export const scoresAt = ({ scores, llrs }: Scores, places: readonly number[]): Scores => ({
+  scores: Float32Array.from(places, (place) => scores[place]),
+  llrs: Float32Array.from(places, (place) => llrs[place]),
+});
+
+/** Scores may depend on the other candidates, who serve as a cohort. */
 export interface Comparison extends Scores {
-  /** What the LLRs would be with only the candidates at these places. */
-  llrsAmong(places: readonly number[]): Float32Array;
+  /** What they would be with only the candidates at these places. */
+  among(places: readonly number[]): Scores;
 }
 
 /** Compares speech with a fixed list of candidates. */

@@ -4,7 +4,7 @@ import { fromBytes } from '../core/cbor.js';
 import { inStoredOrder, type PreparedEnrollment } from '../enrollment/prepare.js';
 import { scoreAudio, type ScoredAudio } from '../identification/candidates.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
-import type { Comparison, Scorer, Scores } from '../methods/method.js';
+import type { Scorer, Scores } from '../methods/method.js';
 import type { Recognizer } from '../recognizer/recognizer.js';
 import { SessionReader } from './sessions.js';
 import type { ClipSource, Failure, HeldOut, Protocol, Session } from './sessions.js';
@@ -120,8 +120,8 @@ export async function scoreClips(
   for await (const { samples, source } of reader.clips(heldOut)) {
     const { speechSeconds, scores } = await scoreAudio([samples], { method, scorer });
     const compared = scores && {
-      scores: among(scores, everyone),
-      asStranger: among(scores, others),
+      scores: scores.among(everyone),
+      asStranger: scores.among(others),
     };
     found.push({ source, speechSeconds, ...compared });
   }
@@ -145,9 +145,10 @@ export async function scoreTrials(
     shared,
   );
   const { speechSeconds, scores: all } = await scoreAudio([samples], { method, scorer });
-  const scores = all && {
-    scores: all.scores,
-    llrs: all.llrs.map((_llr, place) => all.llrsAmong([place])[0]),
+  const alone = all && claimed.map((_claim, place) => all.among([place]));
+  const scores = alone && {
+    scores: Float32Array.from(alone, ({ scores }) => scores[0]),
+    llrs: Float32Array.from(alone, ({ llrs }) => llrs[0]),
   };
   return { found: { speechSeconds, scores }, failures };
 }
@@ -161,9 +162,4 @@ function unpacked(recognizer: AnyRecognizer, bytes: Uint8Array): UnpackedSet {
   const set = enrollmentSets.get(recognizer) ?? (fromBytes(bytes.slice()) as EnrollmentSet);
   enrollmentSets.set(recognizer, set);
   return set;
-}
-
-function among(all: Comparison, places: readonly number[]): Scores {
-  const scores = Float32Array.from(places, (place) => all.scores[place]);
-  return { scores, llrs: all.llrsAmong(places) };
 }

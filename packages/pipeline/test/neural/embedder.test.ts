@@ -47,6 +47,18 @@ describe('a method around an embedder', () => {
     }
   });
 
+  it('normalises each score by the other candidates alone', async () => {
+    const { method } = await spectral();
+    const recognizer = new Recognizer({ store, method });
+    const { statistics } = await statisticsOf(method, [(await clip('rms')).samples], 'test');
+    const scoresOf = async (names) => (await recognizer.candidates(names)).scorer.score(statistics);
+    const all = await scoresOf(VOICES);
+    const alone = VOICES.map((_voice, place) => all.among([place]).scores[0]);
+    expect(alone[1]).toBe((await scoresOf(['rms'])).scores[0]);
+    // A lone score is the cosine less 15, and two of the eight places in the cohort are now filled.
+    expect(all.scores[1]).toBeCloseTo(alone[1] - (alone[0] + alone[2]) / 8, 3);
+  });
+
   it('embeds no long pause, and a sample of a long clip in short pieces', async () => {
     const { method, heard, secondsHeard } = await spectral();
     const audio = await clip('awb');

@@ -121,9 +121,9 @@ describe('the ubm method', () => {
     const scoresAmong = async (speakers) =>
       (await everyone.candidates(speakers)).scorer.score(statistics);
     const all = await scoresAmong(VOICES);
-    expect(all.llrsAmong([1])).toEqual((await scoresAmong(['rms'])).llrs);
-    expect(all.llrsAmong([0, 2])).toEqual((await scoresAmong(['awb', 'slt'])).llrs);
-    expect(all.llrsAmong([1])[0]).not.toBe(all.llrs[1]);
+    expect(all.among([1]).llrs).toEqual((await scoresAmong(['rms'])).llrs);
+    expect(all.among([0, 2]).llrs).toEqual((await scoresAmong(['awb', 'slt'])).llrs);
+    expect(all.among([1]).llrs[0]).not.toBe(all.llrs[1]);
   });
 
   it('verifies with the help of the others in the store', async () => {

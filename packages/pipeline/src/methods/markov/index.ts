@@ -8,7 +8,7 @@ import {
   type Matrix,
 } from '@whospoke/models';
 import { checkWhole } from '../../core/checks.js';
-import type { FrameScorer, Method } from '../method.js';
+import { scoresAt, type FrameScorer, type Method } from '../method.js';
 import { mixtureMethod, mixtureScorer, type Frames, type PaperModel } from '../paper/method.js';
 import { chainOf, encoder, trainShared, type MarkovShared } from './codebook.js';
 
@@ -77,7 +77,8 @@ function markovScorer(
     score(frames) {
       const speech = stackRows(frames);
       const scores = ratiosOf(speech).map((ratio) => ratio / speech.rows);
-      return { ...mixtures.score([speech]), scores };
+      const { llrs } = mixtures.score([speech]);
+      return { scores, llrs, among: (places) => scoresAt({ scores, llrs }, places) };
     },
     frameLogLikelihoods(frames) {
       const ratios = ratiosOf(frames);

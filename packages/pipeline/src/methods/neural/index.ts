@@ -7,6 +7,7 @@ import type { Networks } from '../../networks/networks.js';
 import {
   CosineScorer,
   pairLlr,
+  tNormalized,
   voiceprintsOf,
   type CosineScoring,
   type Voiceprint,
@@ -64,8 +65,8 @@ const LEAST_SAMPLES = WORKING_RATE / 2;
 const LEVEL = 0.05;
 /** What the calibration was fitted on. */
 const NETWORK_COSINES = { different: 0.15, same: 0.7 };
-/** Scores are cosines in percent. */
-export const SCORE_SCALE = 100;
+/** Scores are in percent. */
+const SCORE_SCALE = 100;
 
 /** Speakers compared by the embedding network. */
 export async function neuralMethod(networks: Networks | undefined): Promise<EmbeddingMethod> {
@@ -117,7 +118,12 @@ export async function methodAround(
         return {
           score(statistics) {
             const { vector, band, ...side } = embed(statistics);
-            return cosines.compare(band, () => ({ parts: [vector], ...side }));
+            const raw = cosines.compare(band, () => ({ parts: [vector], ...side }));
+            const usual = SCORE_SCALE * NETWORK_COSINES.different;
+            return {
+              ...tNormalized(raw, usual),
+              among: (places) => tNormalized(raw.among(places), usual),
+            };
           },
         };
       },

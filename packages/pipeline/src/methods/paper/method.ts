@@ -19,6 +19,7 @@ import {
 import { checkChoice, checkWhole } from '../../core/checks.js';
 import {
   INDEPENDENT_MODELS,
+  scoresAt,
   type Extractor,
   type FrameScorer,
   type FrontEnd,
@@ -162,7 +163,7 @@ export function mixtureScorer(
       const totals = new Float32Array(frameRatios(mixtures, models.length, speech));
       const scores = totals.map((total) => total / speech.rows);
       const llrs = scores.map((score, i) => paperLlr(score, clip, models[i].profile, calibration));
-      return { scores, llrs, llrsAmong: (places) => Float32Array.from(places, (i) => llrs[i]) };
+      return { scores, llrs, among: (places) => scoresAt({ scores, llrs }, places) };
     },
     frameLogLikelihoods: (frames) =>
       new Float32Array(frameRatios(mixtures, models.length, frames)).map(

@@ -9,6 +9,7 @@ import {
   type Matrix,
   type Probe,
 } from '@whospoke/models';
+import { highest } from '../../core/highest.js';
 import type { TestVector, Voiceprint } from '../cosine-scorer.js';
 import type { Population, View } from './background.js';
 import { FRAME_SECONDS } from './bands.js';
@@ -99,12 +100,6 @@ export class SupervectorExtractor {
 }
 
 function meanOfHighest(values: Float32Array, count: number): number {
-  const highest = values.slice(0, count).sort();
-  for (let i = count; i < values.length; i++) {
-    if (values[i] <= highest[0]) continue;
-    let at = 0;
-    for (; at + 1 < count && highest[at + 1] < values[i]; at++) highest[at] = highest[at + 1];
-    highest[at] = values[i];
-  }
-  return highest.reduce((sum, value) => sum + value / highest.length, 0);
+  const places = highest(values, count);
+  return places.reduce((sum, place) => sum + values[place] / places.length, 0);
 }
