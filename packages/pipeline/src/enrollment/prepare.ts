@@ -190,7 +190,7 @@ export async function hear(
 }
 
 /** Seconds of speech, and of those in which someone speaks who is not their window's main speaker. */
-export async function activityOf(
+async function activityOf(
   network: SegmentationNetwork,
   speech: Speech,
   signal?: AbortSignal,

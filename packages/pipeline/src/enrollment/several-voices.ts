@@ -16,6 +16,8 @@ import { areTwoPeople, llrBetween, neighborLlrs, riseFor, thresholdsOf } from '.
 /** A second voice counts from this much speech. Less is a cough or a "yes". */
 const LEAST_SECONDS = 2;
 const LEAST_SHARE = 0.05;
+/** A diarizer can pick a few odd seconds out of anyone's speech, so these have to differ by more. */
+const SHORT_VOICE = { seconds: 4, margin: 3 };
 /** Channels whose loudness goes up and down together are one sound. */
 const ONE_SOUND_CORRELATION = 0.8;
 const LISTED_TURNS = 4;
@@ -29,7 +31,7 @@ export function isUneven(judge: EmbeddingMethod, segments: readonly Embedding[])
 }
 
 /** One step of 2-means from the farthest pair, and the mean LLR across the two groups. */
-export function splitLlr(space: EmbeddingSpace, segments: readonly Embedding[]): number {
+function splitLlr(space: EmbeddingSpace, segments: readonly Embedding[]): number {
   if (segments.length < 2) return Infinity;
   const sumOf = (group: readonly Embedding[]): Float32Array => {
     const sum = new Float32Array(segments[0].vector.length);
@@ -131,11 +133,12 @@ async function distinct<Voice>(
   for (const voice of long.toSorted((a, b) => secondsOf(b) - secondsOf(a))) {
     const speech = await statisticsOf(judge, samplesOf(voice), 'test');
     if (!speech || speech.seconds < LEAST_SECONDS) continue;
+    const margin = secondsOf(voice) < SHORT_VOICE.seconds ? SHORT_VOICE.margin : 0;
     let isNew = true;
     for (const [other, statistics] of people) {
       const llr = llrBetween(judge, statistics, speech.statistics);
       const sides = [voice, other].map((each) => () => samplesOf(each));
-      isNew &&= await areTwoPeople(judge, llr, thresholdsOf(judge).secondVoice, sides);
+      isNew &&= await areTwoPeople(judge, llr, thresholdsOf(judge).secondVoice - margin, sides);
     }
     if (isNew) people.set(voice, speech.statistics);
   }

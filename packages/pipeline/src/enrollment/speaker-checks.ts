@@ -5,7 +5,7 @@ import type { CandidateCache, Candidates } from '../identification/candidates.js
 import type { Embedding, EmbeddingMethod, Samples, Scorer } from '../methods/method.js';
 import type { SpeakerRow } from '../store/tables.js';
 
-/** Log-likelihood ratios (LLRs) of one person against two. docs/accuracy.md has their error rates. */
+/** Log-likelihood ratios (LLRs) of one person against two. Chosen on the background speakers. */
 export interface Thresholds {
   /** Over it, two recordings are surely of one voice. */
   readonly oneVoice: number;
