@@ -264,7 +264,7 @@ export class Committer {
         const pcm = recording.pcm.subarray(0, room / secondsOfPcm(1));
         const start = await packSpeech([...unpackInPieces({ ...recording, pcm })]);
         const heard = await hear(this.blocks, start, { signal });
-        if (heard.speechSeconds > 0) added.push(clipOf({ ...clip, ...recording }, start, heard));
+        if (heard.sureSeconds > 0) added.push(clipOf({ ...clip, ...recording }, start, heard));
       }
       return { added, isCut: true };
     }

@@ -16,7 +16,7 @@ import { byCodeUnits } from '../store/names.js';
 import { fitsOnePerson, type Enrollee } from '../store/speakers.js';
 import { packSpeech, unpackInPieces, type Speech } from '../store/speech.js';
 import type { ModelRow, Recording, RecordingInfo } from '../store/tables.js';
-import { readFile, type FileOptions } from './reading.js';
+import { readFile, type FileOptions, type ReadFile } from './reading.js';
 import { isUneven, requireOneParty, requireOneVoice } from './several-voices.js';
 import { flawsOf, type Flaw } from './warnings.js';
 
@@ -26,7 +26,7 @@ export interface Blocks {
   readonly method: Method;
   /** Tells voices apart. It is the method, unless that has no embeddings. */
   readonly judge: EmbeddingMethod;
-  /** Judges what is speech. Without it, the embedded VAD does. */
+  /** Counts the speech, and notices a second speaker. Without it, the embedded VAD counts. */
   readonly segmentation?: SegmentationNetwork;
   diarize(speech: Speech, signal?: AbortSignal): Promise<Timeline>;
 }
@@ -102,18 +102,15 @@ export async function prepareClips(
         clips.push({ index, recording: { ...earlier.recording, label }, flaws: [] });
         continue;
       }
-      const { signal } = options;
-      const name = nameOf(index, label);
-      let heard: Heard = { speechSeconds: known.get(speech.id) ?? 0 };
-      if (!known.has(speech.id)) {
-        heard = await hear(blocks, speech, { force, signal });
-        requireSpeech(heard.speechSeconds, file.soundSeconds, label);
-        if (!force) await requireOneParty(blocks.judge, file, name);
-        if (!force && heard.mayHoldOthers) {
-          const { turns } = await blocks.diarize(speech, signal);
-          await requireOneVoice(blocks.judge, { speech, turns, clock: file.clock }, name);
-        }
-      }
+      const speechSeconds = known.get(speech.id);
+      const heard =
+        speechSeconds === undefined
+          ? await hearOnePerson(
+              blocks,
+              { file, speech, name: nameOf(index, label) },
+              { force, signal: options.signal },
+            )
+          : { speechSeconds };
       const clip = clipOf({ index, label }, speech, heard);
       clips.push(clip);
       taken.set(speech.id, clip);
@@ -130,7 +127,7 @@ export async function prepareClips(
 export function clipOf(
   { index, label }: Omit<Failure, 'error'>,
   speech: Speech,
-  { speechSeconds, statistics, judged }: Heard,
+  { speechSeconds, statistics, judged }: Pick<Heard, 'speechSeconds' | 'statistics' | 'judged'>,
 ): PreparedClip {
   const recording = { ...speech, label, speechSeconds, addedAt: new Date().toISOString() };
   return { index, recording, flaws: flawsOf(speech), statistics, judged };
@@ -156,14 +153,41 @@ export function firstModel(method: Method, clips: readonly PreparedClip[]): Mode
 
 interface Heard extends Pick<PreparedClip, 'statistics' | 'judged'> {
   readonly speechSeconds: number;
-  readonly mayHoldOthers?: boolean;
+  /** The lesser of the two detectors' counts: each takes some other sounds for speech. */
+  readonly sureSeconds: number;
+  readonly mayHoldOthers: boolean;
+}
+
+interface Control {
+  readonly force?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** Throws unless the file holds speech and, without `force`, only one person's. */
+async function hearOnePerson(
+  blocks: Blocks,
+  { file, speech, name }: { file: ReadFile; speech: Speech; name: string },
+  control: Control,
+): Promise<Heard> {
+  const heard = await hear(blocks, speech, control);
+  const grace = Math.min(GRACE_SECONDS, file.soundSeconds / 2);
+  if (heard.sureSeconds < Math.max(LEAST_SECONDS, LEAST_SPEECH_SHARE * file.soundSeconds + grace)) {
+    throw new WhospokeError('too-little-speech', `No speech was found in ${name}.`);
+  }
+  if (control.force) return heard;
+  await requireOneParty(blocks.judge, file, name);
+  if (heard.mayHoldOthers) {
+    const { turns } = await blocks.diarize(speech, control.signal);
+    await requireOneVoice(blocks.judge, { speech, turns, clock: file.clock }, name);
+  }
+  return heard;
 }
 
 /** Goes through all of a recording a few seconds at a time, and embeds each moment once. */
 export async function hear(
   { method, judge, segmentation }: Blocks,
   speech: Speech,
-  { force, signal }: { force?: boolean; signal?: AbortSignal },
+  { force, signal }: Control,
 ): Promise<Heard> {
   const { extractor, segmenter, space } = judge;
   const embeddings: Embedding[] = [];
@@ -179,12 +203,14 @@ export async function hear(
   const own =
     judge === method ? undefined : await statisticsOf(method, unpackInPieces(speech), 'enrollment');
   const activity = segmentation && (await activityOf(segmentation, speech, signal));
-  const hasStatistics = seconds > 0 && (judge === method || own !== undefined);
+  const hasStatistics = judge === method || own !== undefined;
+  const speechSeconds = activity?.speech ?? seconds;
   return {
     ...(judge === method
       ? { statistics: pooled }
       : { statistics: own?.statistics, judged: pooled }),
-    speechSeconds: hasStatistics ? Math.floor(100 * (activity?.speech ?? seconds)) / 100 : 0,
+    speechSeconds: Math.floor(100 * speechSeconds) / 100,
+    sureSeconds: hasStatistics ? Math.min(seconds, speechSeconds) : 0,
     mayHoldOthers: (activity?.others ?? 0) >= SECOND_SPEAKER_SECONDS || isUneven(judge, embeddings),
   };
 }
@@ -209,13 +235,4 @@ async function activityOf(
     activity.others += spoken[0] + spoken[1] + spoken[2] - Math.max(...spoken);
   }
   return activity;
-}
-
-function requireSpeech(seconds: number, soundSeconds: number, label: string | null): void {
-  const share = LEAST_SPEECH_SHARE * soundSeconds + Math.min(GRACE_SECONDS, soundSeconds / 2);
-  if (seconds >= Math.max(LEAST_SECONDS, share)) return;
-  throw new WhospokeError(
-    'too-little-speech',
-    `No speech was found in ${label ?? 'the recording'}.`,
-  );
 }
