@@ -9,12 +9,12 @@ import {
   dbOption,
   examples,
   jobsOption,
-  minConfidenceOption,
   readOptions,
   type BatchFlags,
   type ReadFlags,
 } from '../options.js';
 import { jsonLine, print, reportFailure, secondsText, warn } from '../terminal.js';
+import { probability } from '../values.js';
 
 interface ClipFlags extends RecognizerFlags, ReadFlags, BatchFlags {
   readonly json?: boolean;
@@ -38,7 +38,10 @@ async function compare(first: string, second: string, flags: ClipFlags): Promise
   const files = [first, second];
   try {
     const result = await withRecognizer({ ...flags, db: undefined }, (recognizer) =>
-      recognizer.compare(first, second, readOptions(flags)),
+      recognizer.compare(first, second, {
+        ...readOptions(flags),
+        minConfidence: flags.minConfidence,
+      }),
     );
     await print(flags.json ? jsonLine({ ...result, files }) : `${verdictText(result)}\n`);
   } catch (thrown) {
@@ -80,7 +83,11 @@ export function addCompareCommand(program: Command): void {
     .description('Say whether two clips are one person. It needs no store, and exits 0 either way.')
     .argument('<first>', 'an audio file')
     .argument('<second>', 'another')
-    .addOption(minConfidenceOption())
+    .option(
+      '--min-confidence <p>',
+      'say different below this probability (default: 0.5)',
+      probability,
+    )
     .option('--json', 'print a JSON object')
     .addOption(unusedDbOption());
   addMethodOptions(addReadOptions(command))

@@ -3,20 +3,16 @@ import { QuantizedRows, dot, quantize } from '@whospoke/models';
 import { groupBy } from '../core/group-by.js';
 import { Intervals } from '../core/intervals.js';
 import type { Candidates } from '../identification/candidates.js';
-import { logStrangerWeight } from '../identification/decision.js';
 import type { Band, Embedding, EmbeddingSpace } from '../methods/method.js';
 import { parseColumn, touch } from '../store/conversations.js';
 import type { AppearanceRow, Tables } from '../store/tables.js';
 import type { SavedTurn } from './conversation.js';
-import type { Match, Query, Search } from './search.js';
+import { logPriorAmong, type Match, type Query, type Search } from './search.js';
 
 /** The appearances that are weighed for one cluster. */
 const NEAREST = 16;
 /** Two clusters that speak at once for more than this share of the smaller are two people. */
 const MOST_SHARED = 0.1;
-
-/** Diarization has found two clusters to be two people, and only this much evidence overrules it. */
-const OVERRULING_LLR = 10;
 
 export const refusedBy = ({ refused }: Pick<AppearanceRow, 'refused'>): number[] =>
   parseColumn(refused);
@@ -68,7 +64,6 @@ export class Linker {
     private readonly tables: Tables,
     private readonly search: Search,
     private readonly speakers: Speakers,
-    private readonly space: EmbeddingSpace,
   ) {}
 
   /** The speaker that an embedding is of, if that is sure enough. */
@@ -76,7 +71,10 @@ export class Linker {
     const { search, speakers, tables } = this;
     const nearest = speakers.nearest(embedding);
     if (!nearest) return undefined;
-    const prior = Math.min(search.logPrior, -logStrangerWeight(speakers.candidates!.names.length));
+    const prior = Math.min(
+      search.logPrior,
+      logPriorAmong(speakers.candidates!.names.length, search.method),
+    );
     const logOdds = nearest.llr + prior;
     if (logOdds < search.minLogOdds) return undefined;
     const [{ id }] = await tables.speakers.select({ speaker: nearest.name }, ['id']);
@@ -92,26 +90,37 @@ export class Linker {
     turns: readonly SavedTurn[],
     areDistinct: boolean,
   ): Promise<Map<number, Link>> {
-    const found: { cluster: number; matches: Match[] }[] = [];
-    for (const [cluster, embedding] of embeddings) {
-      found.push({
+    const { search } = this;
+    const speech = new Map(
+      [...groupBy(turns, ({ cluster }) => cluster)].map(([cluster, own]) => [
         cluster,
-        matches: await this.search.matches(() => embedding, { most: NEAREST }),
-      });
-    }
-    const surest = ({ matches }: { matches: Match[] }): number => matches.at(0)?.logOdds ?? -1e9;
-    const speech = groupBy(turns, ({ cluster }) => cluster);
+        Intervals.of(own),
+      ]),
+    );
+    const cosine = (a: number, b: number): number =>
+      dot(embeddings.get(a)!.vector, embeddings.get(b)!.vector);
     const isOnePerson = (a: number, b: number): boolean => {
-      const [x, y] = [embeddings.get(a)!, embeddings.get(b)!];
-      const [first, second] = [Intervals.of(speech.get(a)!), Intervals.of(speech.get(b)!)];
-      const shared =
-        first.intersection(second).duration / Math.min(first.duration, second.duration);
+      const llr = search.method.space.llr(cosine(a, b), embeddings.get(a)!, embeddings.get(b)!);
+      if (areDistinct || llr + search.logPrior < search.minLogOdds) return false;
+      const [first, second] = [speech.get(a)!, speech.get(b)!];
       return (
-        !areDistinct &&
-        shared < MOST_SHARED &&
-        this.space.llr(dot(x.vector, y.vector), x, y) > OVERRULING_LLR
+        first.intersection(second).duration <
+        MOST_SHARED * Math.min(first.duration, second.duration)
       );
     };
+
+    const found: { cluster: number; matches: Match[] }[] = [];
+    for (const [cluster, embedding] of embeddings) {
+      const strangers = [...embeddings.keys()]
+        .filter((other) => other !== cluster && !isOnePerson(cluster, other))
+        .map((other) => cosine(cluster, other));
+      found.push({
+        cluster,
+        matches: await search.matches(() => embedding, { most: NEAREST, strangers }),
+      });
+    }
+    const surest = ({ matches }: { matches: Match[] }): number =>
+      matches.at(0)?.logOdds ?? -Number.MAX_VALUE;
 
     const links = new Map<number, Link>();
     for (const { cluster, matches } of found.sort((a, b) => surest(b) - surest(a))) {

@@ -76,8 +76,8 @@ export class Matcher {
       const done = await store[mode](async (tables) => {
         if (tables.revision !== revision) return undefined;
         const embeddings = await this.index.current(tables);
-        const search = new Search(tables, embeddings, space, logOddsOf(minConfidence));
-        const linker = new Linker(tables, search, speakers, space);
+        const search = new Search(tables, embeddings, this.method, logOddsOf(minConfidence));
+        const linker = new Linker(tables, search, speakers);
         return {
           result: await work({ tables, model: space.id, embeddings, search, speakers, linker }),
         };

@@ -1,6 +1,5 @@
 // From cosines with every saved voice to calibrated matches.
-import { logStrangerWeight } from '../identification/decision.js';
-import type { Band, Embedding, EmbeddingSpace, Quality } from '../methods/method.js';
+import type { Band, Embedding, EmbeddingMethod, Quality } from '../methods/method.js';
 import type { AppearanceRow, Tables } from '../store/tables.js';
 import type { Embeddings, Entry } from './embedding-index.js';
 
@@ -13,9 +12,11 @@ export interface Match {
   readonly logOdds: number;
 }
 
-export interface SearchLimits {
+export interface SearchOptions {
   /** Return only the nearest of those that pass. */
   readonly most?: number;
+  /** The cosines of the person sought with people who are known to be others. */
+  readonly strangers?: readonly number[];
   /** Score these too, however far off they are. */
   readonly including?: (entry: Entry) => boolean;
 }
@@ -23,10 +24,20 @@ export interface SearchLimits {
 /** The voices of this many conversations, from all over the archive, are the cohort. */
 const COHORT_CONVERSATIONS = 24;
 /** How much a cohort or other quality measures could add to an LLR that was estimated without. */
-const SHORTLIST_MARGIN = 6;
+const SHORTLIST_MARGIN = 8;
 
 /** A wrong link or name lasts, so a small archive is as wary as one of this many voices. */
-const LEAST_ARCHIVE_SIZE = 200;
+const LEAST_ARCHIVE_SIZE = 50;
+
+/**
+ * The prior odds that one of so many saved voices is the person sought. Each weighs as a stranger
+ * by a factor that was fitted on talks of the background speakers: between whole voices, `ubm`'s
+ * LLRs are bolder than a network's.
+ */
+export function logPriorAmong(voices: number, { name }: EmbeddingMethod): number {
+  const weight = name === 'ubm' ? 1 : 0.1;
+  return -Math.log(1 + weight * Math.max(voices, LEAST_ARCHIVE_SIZE));
+}
 
 export const confidenceOf = (logOdds: number): number => 1 / (1 + Math.exp(-logOdds));
 export const logOddsOf = (confidence: number): number => Math.log(confidence / (1 - confidence));
@@ -47,16 +58,20 @@ export class Search {
   constructor(
     private readonly tables: Tables,
     private readonly embeddings: Embeddings,
-    private readonly space: EmbeddingSpace,
+    readonly method: EmbeddingMethod,
     readonly minLogOdds: number,
   ) {
-    this.logPrior = -logStrangerWeight(Math.max(embeddings.size, LEAST_ARCHIVE_SIZE));
+    this.logPrior = logPriorAmong(embeddings.size, method);
     this.cohort = cohortPlaces(embeddings);
   }
 
   /** Best first. */
-  async matches(query: Query, { most = Infinity, including }: SearchLimits = {}): Promise<Match[]> {
-    const { embeddings, space } = this;
+  async matches(
+    query: Query,
+    { most = Infinity, strangers = [], including }: SearchOptions = {},
+  ): Promise<Match[]> {
+    const { embeddings } = this;
+    const { space } = this.method;
     if (embeddings.size === 0) return [];
     const probes = new Map([...embeddings.bands].map((band) => [band, query(band)]));
     const cosines = this.cosines(probes);
@@ -80,7 +95,7 @@ export class Search {
         const [entry, appearance] = [embeddings.at(place), this.appearanceAt(place)];
         if (!appearance) return [];
         const others = [...cohort].filter(([person]) => person !== personOf(appearance));
-        const cosinesWithOthers = others.map(([, cosine]) => cosine);
+        const cosinesWithOthers = [...others.map(([, cosine]) => cosine), ...strangers];
         const llr = space.llr(cosines[place], probes.get(entry.band)!, entry, cosinesWithOthers);
         const logOdds = llr + this.logPrior;
         return logOdds >= this.minLogOdds || including?.(entry) ? [{ appearance, logOdds }] : [];
@@ -107,7 +122,7 @@ export class Search {
     let [low, high] = [-1, 1];
     while (high - low > 0.005) {
       const middle = (low + high) / 2;
-      if (sides.some((side) => this.space.llr(middle, probe, side) >= wanted)) high = middle;
+      if (sides.some((side) => this.method.space.llr(middle, probe, side) >= wanted)) high = middle;
       else low = middle;
     }
     return low;

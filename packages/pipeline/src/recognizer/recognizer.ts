@@ -195,7 +195,8 @@ export class Recognizer<Audio = AudioSource> {
   }
 
   /**
-   * Whether two clips are of one person. It uses no store. An `AudioError` has `clip`, 0 or 1.
+   * Whether two clips are of one person: by default, the likelier answer.
+   * It uses no store. An `AudioError` has `clip`, 0 or 1.
    *
    * @example
    * const { status, confidence } = await recognizer.compare(first, second);
@@ -206,7 +207,7 @@ export class Recognizer<Audio = AudioSource> {
     options: ReadOptions & Pick<ListenOptions, 'minConfidence'> = {},
   ): Promise<ClipComparison> {
     const { context } = this;
-    const minConfidence = context.minConfidence(options);
+    const minConfidence = context.minConfidence({ minConfidence: options.minConfidence ?? 0.5 });
     const clips = [context.read(first, options), context.read(second, options)] as const;
     return compareClips(await context.embeddingMethod(), clips, minConfidence);
   }
