@@ -4,6 +4,6 @@ export { clipsOf, groupBySpeaker, type CorpusEntry } from './entry.js';
 export { LIST_LIMITS } from './limits.js';
 export { findRecordings, readRttm } from './rttm.js';
 export { parseSeconds } from './seconds.js';
-export { readText, type ListOptions, type TextOptions } from './text.js';
+export { decodeText, readText, type ListOptions, type TextOptions } from './text.js';
 export { readTrials, type Trial } from './trials.js';
 export { findTranscripts, readTranscript, type TranscriptSearch } from './transcript-files.js';

@@ -29,11 +29,24 @@ async function readBytes(path: string, maxBytes: number): Promise<Uint8Array> {
 export async function decodeFile(
   path: string,
   maxBytes: number,
-  { textEncoding = 'utf-8' }: TextOptions,
+  options: TextOptions,
+): Promise<string> {
+  return decodeText(await readBytes(path, maxBytes), path, options);
+}
+
+/**
+ * The text in a file's bytes. Messages call it `source`.
+ *
+ * @example
+ * parseTranscript(await decodeText(upload, 'show.srt'), 'show.srt');
+ */
+export async function decodeText(
+  bytes: Uint8Array,
+  source: string,
+  { textEncoding = 'utf-8' }: TextOptions = {},
 ): Promise<string> {
   // Node 20's own decoder takes windows-1252 for Latin-1.
   const { TextDecoder, getBOMEncoding, labelToName } = await import('@exodus/bytes/encoding.js');
-  const bytes = await readBytes(path, maxBytes);
   const encoding = labelToName(getBOMEncoding(bytes) ?? textEncoding);
   if (!encoding) {
     throw new WhospokeError('invalid-argument', `There is no text encoding "${textEncoding}".`);
@@ -46,7 +59,7 @@ export async function decodeFile(
   }
   throw new WhospokeError(
     'invalid-list',
-    `${path} is not ${encoding} text. Save it as UTF-8 (in Excel, "CSV UTF-8"), or name its encoding, as in --text-encoding windows-1252.`,
+    `${source} is not ${encoding} text. Save it as UTF-8 (in Excel, "CSV UTF-8"), or name its encoding, as in --text-encoding windows-1252.`,
   );
 }
 

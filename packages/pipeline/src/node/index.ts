@@ -1,7 +1,14 @@
 export { audioFile } from '@whospoke/dsp/node';
 export { pinConfig, type MethodConfig } from './config.js';
-export { openRecognizer, openStore, type RecognizerConfig, type StoreOptions } from './open.js';
+export {
+  openRecognizer,
+  openStore,
+  recognizerOn,
+  type RecognizerConfig,
+  type StoreOptions,
+} from './open.js';
 export { runBatch, type BatchConfig } from './batch.js';
+export { isPostgresUrl } from './location.js';
 export { makeFolder } from './folders.js';
 export { collectGarbageLessOften } from './heap.js';
 export type { Job, JobAudio, JobResult, Outcome } from './jobs.js';

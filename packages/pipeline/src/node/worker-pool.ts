@@ -2,7 +2,7 @@ import { on, setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import type { AudioSource } from '@whospoke/dsp';
+import type { AudioSource, ReadOptions } from '@whospoke/dsp';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Piscina } from 'piscina';
 import { checkWhole } from '../core/checks.js';
@@ -36,7 +36,16 @@ export interface JobTask {
   /** Cells of shared memory, which reaches a thread that is too busy to read messages. */
   readonly isAborted: Int32Array;
   readonly progress: Float32Array;
+  readonly notesSkippedTracks: boolean;
 }
+
+export interface JobReport<J extends Job = Job> {
+  readonly outcome: Outcome<J>;
+  readonly skippedTracks: [track: number, reason: string][];
+}
+
+/** Skipped tracks are told when the job ends. */
+type PoolControl = JobControl & Pick<ReadOptions, 'onSkippedTrack'>;
 
 export interface LiveTask {
   readonly format: Omit<PcmSource, 'pcm'>;
@@ -106,7 +115,7 @@ export class WorkerPool implements Runner {
   }
 
   /** An abort takes a job off the queue at once, or stops it at its next chunk of audio. */
-  run<J extends Job>(job: J, control: JobControl = {}): Promise<JobResult<J>> {
+  run<J extends Job>(job: J, control: PoolControl = {}): Promise<JobResult<J>> {
     return holdUntilSettled(this.jobsUnderWay, this.dispatch(job, control, this.warmUp(job)));
   }
 
@@ -180,7 +189,7 @@ export class WorkerPool implements Runner {
   /** Jobs wait here and not in Piscina, which aborts a job by ending its thread. */
   private async dispatch<J extends Job>(
     job: J,
-    { signal, onProgress }: JobControl,
+    { signal, onProgress, onSkippedTrack }: PoolControl,
     ready?: Promise<void>,
   ): Promise<JobResult<J>> {
     const cells = new SharedArrayBuffer(8);
@@ -190,8 +199,10 @@ export class WorkerPool implements Runner {
       signal?.throwIfAborted();
       hasStarted = true;
       const timer = onProgress && setInterval(() => onProgress(progress[0]), POLL_MS);
-      const task: JobTask = { job, isAborted, progress };
-      return jobs.run(task).finally(() => clearInterval(timer));
+      const task: JobTask = { job, isAborted, progress, notesSkippedTracks: !!onSkippedTrack };
+      const report: JobReport<J> = await jobs.run(task).finally(() => clearInterval(timer));
+      for (const skipped of report.skippedTracks) onSkippedTrack?.(...skipped);
+      return report.outcome;
     };
     let abort = (): void => {};
     const outcome = await new Promise<Outcome<J>>((resolve, reject) => {

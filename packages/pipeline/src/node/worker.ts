@@ -2,14 +2,15 @@
 import { once } from 'node:events';
 import { workerData } from 'node:worker_threads';
 import { describeError } from '../core/errors.js';
-import { outcomeOf, type Outcome } from './jobs.js';
+import { outcomeOf } from './jobs.js';
 import { LocalRunner } from './runner.js';
 import { POLL_MS } from './worker-pool.js';
-import type { JobTask, LiveMessage, LiveTask } from './worker-pool.js';
+import type { JobReport, JobTask, LiveMessage, LiveTask } from './worker-pool.js';
 
 const runner = new LocalRunner(workerData);
 
-export default async function runJob({ job, isAborted, progress }: JobTask): Promise<Outcome> {
+export default async function runJob(task: JobTask): Promise<JobReport> {
+  const { job, isAborted, progress, notesSkippedTracks } = task;
   const stop = new AbortController();
   const heedAbort = (): void => void (Atomics.load(isAborted, 0) && stop.abort());
   const onProgress = (fraction: number): void => {
@@ -19,9 +20,17 @@ export default async function runJob({ job, isAborted, progress }: JobTask): Pro
   heedAbort();
   // Audio of unknown length reports no progress.
   const timer = setInterval(heedAbort, POLL_MS);
-  const outcome = await outcomeOf(runner.run(job, { signal: stop.signal, onProgress }));
+  const skippedTracks: JobReport['skippedTracks'] = [];
+  const onSkippedTrack = (track: number, reason: string): void =>
+    void skippedTracks.push([track, reason]);
+  const control = {
+    signal: stop.signal,
+    onProgress,
+    ...(notesSkippedTracks && { onSkippedTrack }),
+  };
+  const outcome = await outcomeOf(runner.run(job, control));
   clearInterval(timer);
-  return outcome;
+  return { outcome, skippedTracks };
 }
 
 export async function trackLive({ format, options, port }: LiveTask): Promise<void> {

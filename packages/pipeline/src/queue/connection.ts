@@ -8,8 +8,18 @@ import { isPostgresUrl } from '../node/location.js';
 import { requirePeer } from '../node/peers.js';
 import { connectPostgres, explainPostgres } from '../node/postgres-pool.js';
 
-/** The number changes with the shape of jobs, so that no worker takes one that it would misread. */
-export const QUEUE_NAME = 'jobs-2';
+/**
+ * Jobs that name files wait apart from those that need only the store, which a machine can do
+ * without seeing the files. The number changes with the shape of jobs, so that no worker takes one
+ * that it would misread.
+ */
+export const QUEUE_NAMES = { files: 'jobs-2', store: 'store-jobs-2' };
+
+export interface QueueChoice {
+  /** Only for jobs whose audio is in the store, as that of a kept conversation is. */
+  readonly storeOnly?: boolean;
+}
+
 const SCHEMA = 'whospoke_queue';
 
 export interface Order {

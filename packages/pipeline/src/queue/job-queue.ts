@@ -16,13 +16,14 @@ import { LocalRunner, networkIds, pinFor, type Runner } from '../node/runner.js'
 import type { ListenOptions } from '../recognizer/options.js';
 import { digest } from '../store/speech.js';
 import {
-  QUEUE_NAME,
+  QUEUE_NAMES,
   QueueTables,
   checkQueueUrl,
   pack,
   unpack,
   type Order,
   type Payload,
+  type QueueChoice,
 } from './connection.js';
 
 const POLL_MS = 100;
@@ -72,19 +73,23 @@ export class JobQueue implements Runner {
     private readonly db: string,
     private readonly tables: QueueTables,
     private readonly background: string | undefined,
+    name: string,
   ) {
     const { Queue } = requirePeer('bullmq');
-    this.queue = new Queue(QUEUE_NAME, { connection: tables.connection }, tables.backend);
+    this.queue = new Queue(name, { connection: tables.connection }, tables.backend);
     // The same faults reach the calls that they affect.
     this.queue.on('error', () => {});
   }
 
-  static async open(config: Omit<QueueConfig, keyof BatchControl> & Use): Promise<JobQueue> {
+  static async open(
+    config: Omit<QueueConfig, keyof BatchControl> & Use & QueueChoice,
+  ): Promise<JobQueue> {
     const { db, settings, onRebuild } = config;
     checkQueueUrl(db);
     const pinned = { ...(await pinConfig(config, config)), onRebuild };
     const background = settings?.background && (await digest(settings.background));
-    return new JobQueue(new LocalRunner(pinned), db, await QueueTables.open(db), background);
+    const name = QUEUE_NAMES[config.storeOnly ? 'store' : 'files'];
+    return new JobQueue(new LocalRunner(pinned), db, await QueueTables.open(db), background, name);
   }
 
   /**
@@ -183,7 +188,7 @@ export class JobQueue implements Runner {
 
   private async collect(): Promise<void> {
     const ids = [...this.tickets].filter(([, { order }]) => !order).map(([id]) => id);
-    const { rows } = await this.tables.query(NOT_WAITING, [QUEUE_NAME, ids]);
+    const { rows } = await this.tables.query(NOT_WAITING, [this.queue.name, ids]);
     await pLimit(CONNECTIONS).map(rows, async ({ id, state, progress }) => {
       if (state === 'active') return this.tickets.get(id)?.onProgress?.(progress ?? 0);
       const job = await this.queue.getJob(id);

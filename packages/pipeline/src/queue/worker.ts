@@ -10,13 +10,14 @@ import { explainPostgres } from '../node/postgres-pool.js';
 import { WorkerPool, threadCount } from '../node/worker-pool.js';
 import { digest } from '../store/speech.js';
 import {
-  QUEUE_NAME,
+  QUEUE_NAMES,
   QueueTables,
   checkQueueUrl,
   pack,
   unpack,
   type Order,
   type Payload,
+  type QueueChoice,
 } from './connection.js';
 
 /** A dead worker's jobs go to another after about this long. Live workers renew their locks. */
@@ -32,10 +33,8 @@ const [KEEP_MS, SWEEP_MS] = [24 * 3_600_000, 600_000];
 /** Faults that another attempt may not meet. */
 const PASSING_FAULTS = new Set<ErrorCode>(['store-unavailable', 'internal']);
 
-export interface WorkerConfig extends Pick<
-  MethodConfig,
-  'models' | 'provider' | 'embedders' | 'onDownload'
-> {
+export interface WorkerConfig
+  extends QueueChoice, Pick<MethodConfig, 'models' | 'provider' | 'embedders' | 'onDownload'> {
   /** A postgres:// URL. */
   readonly db: string;
   /** By default, one per core. */
@@ -93,9 +92,9 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
     return pool.run(order.job, control);
   }
 
-  async function isWanted({ id }: QueuedJob): Promise<boolean> {
+  async function isWanted({ queueName, id }: QueuedJob): Promise<boolean> {
     const wanted = `select from job where queue = $1 and id = $2 and data <> '{}'`;
-    return (await tables.query(wanted, [QUEUE_NAME, id])).rowCount === 1;
+    return (await tables.query(wanted, [queueName, id])).rowCount === 1;
   }
 
   async function run(queued: QueuedJob<Payload>): Promise<void> {
@@ -128,8 +127,11 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
     stalledInterval: LOCK_MS / 2,
     maxStalledCount: MAX_STALLS,
   };
-  const worker = new (requirePeer('bullmq').Worker)(QUEUE_NAME, run, options, tables.backend);
-  worker.on('error', complain);
+  const { Worker } = requirePeer('bullmq');
+  const names = config.storeOnly ? [QUEUE_NAMES.store] : Object.values(QUEUE_NAMES);
+  const workers = names.map((name) =>
+    new Worker(name, run, options, tables.backend).on('error', complain),
+  );
   const sweep = (): Promise<unknown> =>
     tables
       .query('delete from job where finished_at_ms < $1', [Date.now() - KEEP_MS])
@@ -139,7 +141,9 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
   return {
     async close() {
       clearInterval(sweeper);
-      await worker.close().finally(() => Promise.all([pool.close(), tables.close()]));
+      await Promise.all(workers.map((worker) => worker.close())).finally(() =>
+        Promise.all([pool.close(), tables.close()]),
+      );
     },
   };
 }
