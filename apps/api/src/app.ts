@@ -1,13 +1,15 @@
 import { fileURLToPath } from 'node:url';
 import express, { type Express } from 'express';
 import helmet from 'helmet';
-import { requireKey } from './guards/key.js';
 import { refuseOtherSites } from './guards/loopback.js';
 import { answerWithProblem } from './problems.js';
-import { addLiveRoute } from './routes/live.js';
-import { addHealthRoutes, addIntrospectionRoutes } from './routes/operations.js';
+import { addConversationRoutes } from './routes/conversations.js';
+import { addJobRoutes } from './routes/jobs.js';
+import { addLiveRoute, addTwilioRoutes } from './routes/live.js';
+import { addHealthRoutes, addIntrospectionRoutes, addSessionRoute } from './routes/operations.js';
 import { addRecognitionRoutes } from './routes/recognition.js';
 import { addSpeakerRoutes } from './routes/speakers.js';
+import { addVoiceRoutes } from './routes/voices.js';
 import { refuseUnknownRoute, Routes } from './routing.js';
 import type { Services } from './services.js';
 import { createTelemetry } from './telemetry.js';
@@ -21,7 +23,7 @@ const securityHeaders = helmet({
       defaultSrc: ["'self'"],
       // The page counts speech with dsp's WebAssembly kernel. This does not allow `eval`.
       scriptSrc: ["'self'", "'wasm-unsafe-eval'"],
-      mediaSrc: ['blob:'],
+      mediaSrc: ["'self'", 'blob:'],
       baseUri: ["'none'"],
       formAction: ["'none'"],
       frameAncestors: ["'none'"],
@@ -32,7 +34,7 @@ const securityHeaders = helmet({
 });
 
 export function createApp(services: Services): Express {
-  const { key, maxWrongKeys, proxies } = services.settings;
+  const { key, proxies } = services.settings;
   const { metrics, observe } = createTelemetry(services);
 
   const open = new Routes('open');
@@ -40,14 +42,19 @@ export function createApp(services: Services): Express {
   const keyed = new Routes('keyed');
   addRecognitionRoutes(keyed, services);
   addLiveRoute(keyed, services);
+  addTwilioRoutes({ open, keyed }, services);
   addSpeakerRoutes(keyed, services);
+  addConversationRoutes(keyed, services);
+  addJobRoutes(keyed, services);
+  addVoiceRoutes(keyed, services);
+  addSessionRoute(keyed, services);
   addIntrospectionRoutes(keyed, services, { metrics, documented: [keyed, open] });
 
   const app = express().set('trust proxy', proxies).set('etag', false);
   app.use(observe, securityHeaders);
   if (!key) app.use(refuseOtherSites);
   app.use(open.router, express.static(PAGE_FOLDER));
-  if (key) app.use(requireKey(key, maxWrongKeys));
+  app.use(services.keys.authenticate);
   app.use((_request, response, next) => {
     // Names and voices must not outlive their erasure in a cache.
     response.set('Cache-Control', 'no-store');

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { DEFAULT_METHOD, METHOD_NAMES } from '@whospoke/pipeline';
+import { METHOD_NAMES } from '@whospoke/pipeline';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { version } from '../package.json';
@@ -20,9 +20,18 @@ const OPTIONS = [
   new Option('--db <path|url>', 'a SQLite file, or postgres://...').default('whospoke.db'),
   new Option('--host <address>', 'any but loopback needs WHOSPOKE_API_KEY').default('127.0.0.1'),
   numberOption('--port <n>', '0 picks a free one', z.int().min(0).max(65_535), 8080),
-  new Option('--method <name>', 'for requests that name none')
-    .choices(METHOD_NAMES)
-    .default(DEFAULT_METHOD),
+  new Option('--token-file <path>', 'without a key (default: ~/.config/whospoke/token)'),
+  new Option(
+    '--method <name>',
+    'for requests that name none (default: neural, or else ubm)',
+  ).choices(METHOD_NAMES),
+  new Option('--models <dir>', 'a folder with the networks, or none (default: a download)'),
+  new Option('--provider <name>', 'where the networks run (default: cpu)').choices([
+    'cpu',
+    'cuda',
+    'coreml',
+    'directml',
+  ]),
   new Option('--background <file>', 'a background model of your own').argParser((path) =>
     readFileSync(path),
   ),
@@ -39,11 +48,18 @@ const OPTIONS = [
 /** Reads the flags and the environment: `--max-jobs` is also `WHOSPOKE_MAX_JOBS`, and so on. */
 export function readSettings(): Settings {
   const program = new Command('whospoke-api')
-    .description('Serves the whospoke API and its web page. WHOSPOKE_API_KEY sets the key.')
+    .description(
+      'Serves the whospoke API and its web page. WHOSPOKE_API_KEY sets the key, and ' +
+        'WHOSPOKE_RECOGNITION_KEY one that can only recognise.',
+    )
     .version(version)
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
   for (const option of OPTIONS) {
     program.addOption(option.env(`WHOSPOKE_${option.name().toUpperCase().replaceAll('-', '_')}`));
   }
-  return { ...program.parse().opts<Settings>(), key: process.env.WHOSPOKE_API_KEY?.trim() };
+  return {
+    ...program.parse().opts<Settings>(),
+    key: process.env.WHOSPOKE_API_KEY?.trim(),
+    recognitionKey: process.env.WHOSPOKE_RECOGNITION_KEY?.trim(),
+  };
 }

@@ -2,6 +2,7 @@
 import { describeError } from '@whospoke/pipeline';
 import { collectGarbageLessOften } from '@whospoke/pipeline/node';
 import { readSettings } from './command-line.js';
+import { printInvitation, tokenFileOf } from './guards/token.js';
 import { flushLog, openLog } from './log.js';
 import { startServer } from './server.js';
 
@@ -18,10 +19,13 @@ function stopRequested(): Promise<void> {
 
 try {
   const log = openLog();
-  const server = await startServer(readSettings(), log);
+  const settings = readSettings();
+  const server = await startServer(settings, log);
   const stop = stopRequested();
   collectGarbageLessOften();
-  log.info({ url: server.url }, 'listening');
+  const { url, method, token } = server;
+  log.info({ url, method }, 'listening');
+  if (token) printInvitation(url, token, tokenFileOf(settings));
   await stop;
   log.info('finishing what is under way; signal again to stop at once');
   setTimeout(() => stopRequested().then(() => process.exit(1)), ECHO_MS).unref();

@@ -1,10 +1,15 @@
-import { OpenAPIRegistry, type RouteConfig } from '@asteasolutions/zod-to-openapi';
+import {
+  OpenAPIRegistry,
+  type RouteConfig,
+  type ZodContentObject,
+} from '@asteasolutions/zod-to-openapi';
 import { json, Router, type Response } from 'express';
 import { z } from 'zod';
+import { requireAccess, type Access } from './guards/keys.js';
 import { HttpError, invalid } from './problems.js';
 import { Problem } from './schemas/results.js';
 
-type Responses = RouteConfig['responses'];
+export type Responses = RouteConfig['responses'];
 
 interface Operation<Params, Query, Body> {
   readonly operationId: string;
@@ -13,8 +18,10 @@ interface Operation<Params, Query, Body> {
   readonly params?: Params;
   readonly query?: Query;
   readonly body?: Body;
-  /** The body is audio, which the handler receives through `Uploads`. */
-  readonly takesAudio?: true;
+  /** The fields of the files that the handler receives through `Uploads`. `?` ends an optional one. */
+  readonly files?: readonly string[];
+  /** Who may use it, besides those with the full key. */
+  readonly access?: Access;
   readonly responses: Responses;
 }
 
@@ -23,14 +30,28 @@ type Handler<Params, Query, Body> = (
   response: Response,
 ) => Promise<unknown> | unknown;
 
+const SECURITY: Record<Access, RouteConfig['security']> = {
+  full: [{ key: [] }],
+  recognition: [{ key: [] }, { recognitionKey: [] }],
+  media: [{ key: [] }, { cookie: [] }],
+};
+
 export const BINARY = { type: 'string', format: 'binary' } as const;
 
-const AUDIO_CONTENT = {
-  'application/octet-stream': { schema: BINARY },
-  'multipart/form-data': {
-    schema: z.object({ audio: z.string().meta({ format: 'binary' }) }),
-  },
-};
+export const ERASED = { 204: { description: 'Erased' } };
+
+/** One file may be the raw body too. */
+function contentOf(files: readonly string[]): ZodContentObject {
+  const file = z.string().meta({ format: 'binary' });
+  const fields = files.map((name) =>
+    name.endsWith('?') ? [name.slice(0, -1), file.optional()] : [name, file],
+  );
+  const isSingle = files.filter((name) => !name.endsWith('?')).length === 1;
+  return {
+    ...(isSingle && { 'application/octet-stream': { schema: BINARY } }),
+    'multipart/form-data': { schema: z.object(Object.fromEntries(fields)) },
+  };
+}
 
 export function jsonOf(schema: z.ZodType, description: string): Responses[string] {
   return { description, content: { 'application/json': { schema } } };
@@ -41,22 +62,22 @@ export class Routes {
   readonly router = Router();
   readonly registry = new OpenAPIRegistry();
 
-  constructor(private readonly access: 'open' | 'keyed') {}
+  constructor(private readonly kind: 'open' | 'keyed') {}
 
   /** `path` is written as for Express, such as `/v1/speakers/:name`. */
   add<Params extends z.ZodObject, Query extends z.ZodObject, Body extends z.ZodType>(
-    method: 'get' | 'post' | 'patch' | 'delete',
+    method: 'get' | 'post' | 'put' | 'patch' | 'delete',
     path: string,
     operation: Operation<Params, Query, Body>,
     handle: Handler<Params, Query, Body>,
   ): void {
-    const { params, query, body, takesAudio, responses, ...documentation } = operation;
-    const content = takesAudio ? AUDIO_CONTENT : body && { 'application/json': { schema: body } };
+    const { params, query, body, files, access = 'full', responses, ...documentation } = operation;
+    const content = files ? contentOf(files) : body && { 'application/json': { schema: body } };
     this.registry.registerPath({
       ...documentation,
       method,
       path: path.replace(/:(\w+)/g, '{$1}'),
-      security: this.access === 'keyed' ? [{ key: [] }] : [],
+      security: this.kind === 'keyed' ? SECURITY[access] : [],
       request: { params, query, body: content && { required: true, content } },
       responses: {
         ...responses,
@@ -68,6 +89,7 @@ export class Routes {
     });
     const parsers = body ? [json({ type: () => true, limit: '16kb' })] : [];
     this.router[method](path, ...parsers, async (request, response) => {
+      if (this.kind === 'keyed') requireAccess(response.locals.access, access);
       const input = {
         params: parse(params, request.params),
         query: parse(query, request.query),
@@ -78,7 +100,7 @@ export class Routes {
   }
 }
 
-function parse<Schema extends z.ZodType>(
+export function parse<Schema extends z.ZodType>(
   schema: Schema | undefined,
   value: unknown,
 ): z.output<Schema> {
@@ -91,5 +113,7 @@ function parse<Schema extends z.ZodType>(
 }
 
 export function refuseUnknownRoute(): never {
-  throw new HttpError(404, 'route-not-found', 'No such method and path. /openapi.json lists them.');
+  throw new HttpError(404, 'route-not-found', 'The server has no such route.', {
+    hint: '/openapi.json lists the methods and paths.',
+  });
 }

@@ -1,7 +1,9 @@
-import type { Store } from '@whospoke/pipeline';
-import type { WorkerPool } from '@whospoke/pipeline/node';
+import type { Conversations, MethodName, Store, Voices } from '@whospoke/pipeline';
+import type { JobAudio, WorkerPool } from '@whospoke/pipeline/node';
 import type { Logger } from 'pino';
+import type { Analyses } from './analyses.js';
 import type { Capacity } from './guards/capacity.js';
+import type { Keys } from './guards/keys.js';
 import type { Settings } from './settings.js';
 import type { Uploads } from './upload.js';
 
@@ -9,7 +11,14 @@ import type { Uploads } from './upload.js';
 export interface Services {
   readonly settings: Settings;
   readonly log: Logger;
+  readonly keys: Keys;
+  /** Settled at the start, with the networks. */
+  readonly defaultMethod: MethodName;
+  readonly methods: readonly MethodName[];
   readonly store: Store;
+  readonly conversations: Conversations<JobAudio>;
+  readonly voices: Voices<JobAudio>;
+  readonly analyses: Analyses;
   readonly pool: WorkerPool;
   readonly jobs: Capacity;
   readonly streams: Capacity;

@@ -1,4 +1,5 @@
 import type { MethodName } from '@whospoke/pipeline';
+import type { MethodConfig } from '@whospoke/pipeline/node';
 
 interface Limits {
   /** Of one upload. */
@@ -19,8 +20,14 @@ export interface Settings extends Limits {
   readonly host: string;
   readonly port: number;
   readonly key?: string;
-  /** For requests that name none. */
-  readonly method: MethodName;
+  /** Can only recognise. */
+  readonly recognitionKey?: string;
+  /** Where the token is kept, which stands in for a missing `key`. */
+  readonly tokenFile?: string;
+  /** For requests that name none, and for saved conversations. */
+  readonly method?: MethodName;
+  readonly models?: string;
+  readonly provider?: MethodConfig['provider'];
   readonly background?: Uint8Array;
   readonly threads?: number;
   /** Proxies in front of the server, whose `X-Forwarded-For` tells the client's address. */

@@ -1,45 +1,85 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { HttpError } from './problems.js';
 
 /** A request up to this size never touches the disk. */
 const IN_MEMORY_BYTES = 1_000_000;
 
-/** Holds one request's files until a thread is free: in memory if small, else in private files. */
+const PREFIX = 'whospoke-upload-';
+
+/** On Linux, threads and ffmpeg can open a file here after it has lost its name. */
+const DESCRIPTORS = `/proc/${process.pid}/fd`;
+const hasDescriptors = process.platform === 'linux' && existsSync(DESCRIPTORS);
+
+/**
+ * Holds one request's files until a thread is free: in memory if small, else in private files.
+ * Where it can, it unlinks those at once, so that they die with the process.
+ */
 export class Spool {
-  private readonly paths: string[] = [];
+  private readonly files: { handle: FileHandle; name: string }[] = [];
   private size = 0;
 
-  /** Resolves to the bytes, or to the path of their file. */
-  async keep(chunks: AsyncIterable<Buffer>): Promise<Uint8Array | string> {
+  /** `content` is the bytes, or a path that holds them until `discard`. */
+  async keep(
+    chunks: AsyncIterable<Buffer>,
+  ): Promise<{ content: Uint8Array | string; bytes: number }> {
+    let bytes = 0;
     const held: Buffer[] = [];
-    let path: string | undefined;
-    let file: FileHandle | undefined;
-    try {
-      for await (const chunk of chunks) {
-        held.push(chunk);
-        this.size += chunk.length;
-        if (this.size <= IN_MEMORY_BYTES) continue;
-        path ??= this.newPath();
-        file ??= await open(path, 'ax', 0o600);
-        for (const part of held.splice(0)) await file.appendFile(part);
-      }
-    } finally {
-      await file?.close();
+    let file: { handle: FileHandle; path: string } | undefined;
+    for await (const chunk of chunks) {
+      held.push(chunk);
+      bytes += chunk.length;
+      this.size += chunk.length;
+      if (this.size <= IN_MEMORY_BYTES) continue;
+      file ??= await this.newFile().catch(explainFullDisk);
+      for (const part of held.splice(0)) await file.handle.appendFile(part).catch(explainFullDisk);
     }
-    return path ?? Buffer.concat(held);
+    return { content: file?.path ?? Buffer.concat(held), bytes };
   }
 
-  /** Synchronous, so that a process can do it as it exits. */
-  discard(): void {
-    for (const path of this.paths) rmSync(path, { force: true });
+  async discard(): Promise<void> {
+    for (const { handle, name } of this.files.splice(0)) {
+      await handle.close();
+      rmSync(name, { force: true });
+    }
   }
 
-  private newPath(): string {
-    const path = join(tmpdir(), `whospoke-upload-${randomUUID()}`);
-    this.paths.push(path);
-    return path;
+  private async newFile(): Promise<{ handle: FileHandle; path: string }> {
+    const name = join(tmpdir(), `${PREFIX}${process.pid}-${randomUUID()}`);
+    const handle = await open(name, 'ax', 0o600);
+    this.files.push({ handle, name });
+    if (hasDescriptors) rmSync(name);
+    return { handle, path: hasDescriptors ? `${DESCRIPTORS}/${handle.fd}` : name };
+  }
+}
+
+function explainFullDisk(error: NodeJS.ErrnoException): never {
+  if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(error.code ?? '')) throw error;
+  throw new HttpError(507, 'temporary-storage-full', 'The server has no room for this upload.', {
+    hint: "Make room in the server's TMPDIR.",
+  });
+}
+
+/** Erases the files of servers that have ended, counting this one. Call it at start and at exit. */
+export function clearSpools(): void {
+  const names = existsSync(tmpdir()) ? readdirSync(tmpdir()) : [];
+  for (const name of names) {
+    const pid = Number(new RegExp(`^${PREFIX}(\\d+)-[\\da-f-]{36}$`).exec(name)?.[1]);
+    try {
+      if (pid === process.pid || (pid && !isRunning(pid))) rmSync(join(tmpdir(), name));
+    } catch {
+      // It is another user's, or another server was quicker.
+    }
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
   }
 }

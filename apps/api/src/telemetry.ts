@@ -1,5 +1,6 @@
 import type { RequestHandler } from 'express';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { clientAddress } from './guards/keys.js';
 import type { Services } from './services.js';
 
 /** Prometheus metrics, and the middleware that times and logs each request. */
@@ -33,7 +34,7 @@ export function createTelemetry({ log, jobs, streams }: Services): {
 
   const observe: RequestHandler = (request, response, next) => {
     const stopTimer = durations.startTimer();
-    const client = request.ip;
+    const client = clientAddress(request);
     response.once('close', () => {
       // The route's pattern and never the URL, which holds people's names.
       const route: string = request.route?.path ?? 'other';

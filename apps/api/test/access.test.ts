@@ -84,7 +84,7 @@ describe('with a key', () => {
   beforeAll(async () => (server = await startServer(['--max-wrong-keys', '100'], KEY)).stop);
   beforeAll(() => server.enroll('awb'));
 
-  test('every documented route but health needs it', async () => {
+  test('every documented route needs it, but health and one that asks later', async () => {
     const { paths } = (await server.call('GET', '/openapi.json')).body;
     const open = [];
     for (const [path, methods] of Object.entries<object>(paths)) {
@@ -93,7 +93,7 @@ describe('with a key', () => {
         if (status !== 401) open.push(path);
       }
     }
-    expect(open).toEqual(['/healthz', '/readyz']);
+    expect(open).toEqual(['/healthz', '/readyz', '/v1/twilio']);
   });
 
   test("the page's own files do not", async () => {

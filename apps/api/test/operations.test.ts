@@ -4,11 +4,13 @@ import { demo, pcmOf } from './support/audio.js';
 import { openLive } from './support/live.js';
 import { PATIENTLY, serverForTest } from './support/server.js';
 
+const methods = METHOD_NAMES.filter((name) => name !== 'neural');
+
 test('a new server is ready, and describes and counts what it does', async () => {
   const server = await serverForTest(['--max-megabytes', '5']);
   expect(await server.call('GET', '/readyz')).toEqual({ status: 200, body: { status: 'ok' } });
   expect((await server.call('GET', '/v1/capabilities')).body).toMatchObject({
-    methods: METHOD_NAMES,
+    methods,
     defaultMethod: DEFAULT_METHOD,
     maxMegabytes: 5,
   });
@@ -21,7 +23,7 @@ test('a new server is ready, and describes and counts what it does', async () =>
 
   const document = (await server.call('GET', '/openapi.json')).body;
   const track = document.paths['/v1/track'].post;
-  expect(track.security).toEqual([{ key: [] }]);
+  expect(track.security).toEqual([{ key: [] }, { recognitionKey: [] }]);
   expect(track.parameters).toEqual(
     expect.arrayContaining(
       [

@@ -131,10 +131,13 @@ describe('live', () => {
     live.send(await pcmOf(...TALK));
     await expect
       .poll(() => live.messages, PATIENTLY)
-      .toContainEqual(expect.objectContaining({ type: 'start', speaker: 'awb' }));
+      .toContainEqual(expect.objectContaining({ speaker: 'awb' }));
     expect(await live.end()).toBe(1000);
     const { body } = await server.call('POST', '/v1/track?live=true', await wavOf(...TALK));
-    expect(orderOf(body.turns)).toEqual(['slt', 'awb', RMS]);
+    // A voice's first turn may have been sent before it had its name.
+    const names = new Map(body.speakers.map(({ voice, speaker }) => [voice, speaker]));
+    const turns = body.turns.map((turn) => ({ ...turn, speaker: names.get(turn.voice) }));
+    expect(orderOf(turns)).toEqual(['slt', 'awb', RMS]);
     expect(live.messages.at(-1)).toEqual({ type: 'summary', ...body });
   });
 
@@ -142,7 +145,9 @@ describe('live', () => {
     const live = await openLive(server, '?sampleRate=48000&channels=2&encoding=f32le');
     live.send(new Uint8Array(48_000 * 2 * 4));
     await live.end();
-    expect(live.messages).toEqual([{ type: 'summary', duration: 1, turns: [], speakers: [] }]);
+    expect(live.messages).toEqual([
+      { type: 'summary', duration: 1, turns: [], speakers: [], method: 'ubm' },
+    ]);
   });
 
   test('a speaker who is not enrolled ends the stream with an error', async () => {
@@ -188,18 +193,25 @@ describe('bad requests get a problem document', () => {
     ['POST', '/v1/identify?speaker=awb', clip, 400, 'invalid-argument', 'speaker'],
     ['POST', '/v1/identify?minConfidence=', clip, 400, 'invalid-argument', 'minConfidence'],
     ['POST', '/v1/identify?speakers=nobody', clip, 404, 'speaker-not-found', 'nobody'],
-    ['POST', '/v1/identify', undefined, 400, 'invalid-argument', 'Send the audio'],
+    ['POST', '/v1/identify', undefined, 400, 'invalid-argument', 'empty'],
     ['POST', '/v1/identify', 'This is no recording at all.', 415, 'not-audio', 'audio'],
-    ['POST', '/v1/identify', formWithField, 400, 'invalid-argument', 'query string'],
+    ['POST', '/v1/identify', formWithField, 400, 'invalid-argument', 'one file'],
     ['POST', '/v1/identify', cutForm, 400, 'invalid-argument', 'form'],
     ['POST', '/v1/speakers/unknown/recordings', clip, 400, 'invalid-name', 'unknown'],
     ['POST', '/v1/speakers/new/recordings?range=9-2', clip, 400, 'invalid-argument', 'range'],
-    ['POST', '/v1/speakers/new/recordings?range=0-2', clip, 422, 'too-little-speech', 'speech'],
+    [
+      'POST',
+      '/v1/speakers/new/recordings?range=0-2&force=true',
+      clip,
+      422,
+      'too-little-speech',
+      'speech',
+    ],
     ['PATCH', '/v1/speakers/awb', '{', 400, 'invalid-argument', 'JSON'],
     ['PATCH', '/v1/speakers/awb', '{"speaker":1}', 400, 'invalid-argument', 'speaker'],
     ['GET', '/v1/speakers/%E0', undefined, 400, 'invalid-argument', 'decode'],
     ['GET', '/v1/live', undefined, 426, 'upgrade-required', 'WebSocket'],
-    ['GET', '/v2/speakers', undefined, 404, 'route-not-found', 'openapi'],
+    ['GET', '/v2/speakers', undefined, 404, 'route-not-found', 'route'],
   ])('%# %s %s', async (method, path, body, status, code, cause) => {
     const response = await server.fetch(path, { method, body });
     expect(response.status).toBe(status);

@@ -46,21 +46,23 @@ export async function expectWorkingCli(bin: string, folder: string) {
 export async function expectWorkingApi(bin: string, folder: string) {
   const server = spawn(join(bin, 'whospoke-api'), ['--port', '0', '--threads', '1'], {
     cwd: folder,
-    env: ENV,
+    env: { ...ENV, XDG_CONFIG_HOME: folder },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const exited = once(server, 'close');
   onTestFinished(async () => void (server.kill() && (await exited)));
   const [line] = await Promise.race([once(createInterface(server.stdout), 'line'), exited]);
   const { url } = JSON.parse(line);
+  const token = readFileSync(join(folder, 'whospoke/token'), 'utf8').trim();
+  const headers = { Authorization: `Bearer ${token}` };
   const post = (path: string, file: string) =>
-    fetch(url + path, { method: 'POST', body: readFileSync(file) });
+    fetch(url + path, { method: 'POST', headers, body: readFileSync(file) });
 
   const enrollment = await post('/v1/speakers/slt/recordings', join(DEMO, 'voices/slt/1.opus'));
   expect(enrollment.status).toBe(201);
   expect(await (await post('/v1/identify', clip('slt'))).json()).toMatchObject({ speaker: 'slt' });
 
   const [, script] = /<script[^>]* src="(.+?)"/.exec(await (await fetch(url)).text())!;
-  const { headers } = await fetch(new URL(script, url));
-  expect(headers.get('content-type')).toContain('javascript');
+  const asset = await fetch(new URL(script, url));
+  expect(asset.headers.get('content-type')).toContain('javascript');
 }

@@ -16,7 +16,7 @@ export class Capacity {
   async admit<Result>(task: () => Promise<Result>): Promise<Result> {
     if (this.used >= this.limit) {
       const message = `The server is at its limit of ${this.limit} ${this.what}. Try again shortly.`;
-      throw new HttpError(503, 'busy', message, { 'Retry-After': '1' });
+      throw new HttpError(503, 'busy', message, { headers: { 'Retry-After': '1' } });
     }
     const running = task();
     this.tasks.add(running);

@@ -6,7 +6,7 @@ export function isLoopback(host: string): boolean {
   return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
 }
 
-/** Stands in for a key, by keeping out the other websites that are open in the user's browser. */
+/** For a server that only its own machine is to use: keeps out the browser's other websites. */
 export const refuseOtherSites: RequestHandler = (request, _response, next) => {
   // A site that points its own name at 127.0.0.1 is the same origin to the browser, but not here.
   const host = request.get('host')?.toLowerCase() ?? '';

@@ -2,7 +2,9 @@ import type { Request, Response } from 'express';
 import { HttpError } from '../problems.js';
 
 export function stalled(): HttpError {
-  return new HttpError(408, 'stalled', 'The client stalled for too long.', { Connection: 'close' });
+  return new HttpError(408, 'stalled', 'The client stalled for too long.', {
+    headers: { Connection: 'close' },
+  });
 }
 
 export function hungUp(): HttpError {

@@ -1,4 +1,4 @@
-import { METHOD_NAMES } from '@whospoke/pipeline';
+import { METHOD_INFO } from '@whospoke/pipeline';
 import type { Registry } from 'prom-client';
 import { openApiDocument } from '../openapi.js';
 import { jsonOf, type Routes } from '../routing.js';
@@ -38,9 +38,24 @@ export function addHealthRoutes(routes: Routes, { store }: Services): void {
   );
 }
 
+export function addSessionRoute(routes: Routes, { keys }: Services): void {
+  routes.add(
+    'post',
+    '/v1/session',
+    {
+      operationId: 'openSession',
+      summary: "Get a cookie for a page's players and links, which cannot send the key",
+      description:
+        'It fetches audio, timelines and transcripts by their ids, and does nothing else.',
+      responses: { 204: { description: 'The cookie is set' } },
+    },
+    (_input, response) => response.set('Set-Cookie', keys.cookieFor(response.req)).sendStatus(204),
+  );
+}
+
 export function addIntrospectionRoutes(
   routes: Routes,
-  { settings }: Services,
+  { settings, methods, defaultMethod }: Services,
   { metrics, documented }: { metrics: Registry; documented: readonly Routes[] },
 ): void {
   routes.add(
@@ -49,11 +64,16 @@ export function addIntrospectionRoutes(
     {
       operationId: 'showCapabilities',
       summary: "This server's methods and limits",
+      access: 'recognition',
       responses: { 200: jsonOf(Capabilities, 'The methods and limits') },
     },
     (_input, response) => {
-      const { method, maxMegabytes, maxSeconds } = settings;
-      response.json({ methods: METHOD_NAMES, defaultMethod: method, maxMegabytes, maxSeconds });
+      const { maxMegabytes, maxSeconds } = settings;
+      const methodTitles = Object.fromEntries(
+        methods.map((name) => [name, METHOD_INFO[name].title]),
+      );
+      const { access } = response.locals;
+      response.json({ methods, methodTitles, defaultMethod, maxMegabytes, maxSeconds, access });
     },
   );
 
@@ -76,6 +96,7 @@ export function addIntrospectionRoutes(
     {
       operationId: 'showOpenApi',
       summary: 'This document',
+      access: 'recognition',
       responses: { 200: jsonOf(z.looseObject({}), 'OpenAPI 3.1') },
     },
     (_input, response) => response.json(openApiDocument(documented)),

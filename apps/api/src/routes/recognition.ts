@@ -1,43 +1,38 @@
-import type { Timeline as Turns } from '@whospoke/pipeline';
-import type { Envelope } from '@whospoke/pipeline/charts';
-import { TIMELINE_FILES, formatTimeline, type TimelineFormat } from '@whospoke/pipeline/formats';
-import type { Job, JobAudio, JobResult } from '@whospoke/pipeline/node';
-import type { Response } from 'express';
+// Work on an upload that is answered at once, and of which nothing is kept.
+import type { ClipEmbedding as Embedding } from '@whospoke/pipeline';
 import { z } from 'zod';
 import { candidates } from '../candidates.js';
+import { checkFormat, filesOf, readTranscript, sendTimeline } from '../downloads.js';
+import { invalid } from '../problems.js';
 import { jsonOf, type Routes } from '../routing.js';
 import {
+  CompareQuery,
   DiarizeQuery,
+  EmbedQuery,
+  FORMATS,
   IdentifyQuery,
   SpeakerParams,
   TrackQuery,
   VerifyQuery,
 } from '../schemas/requests.js';
-import { Identification, Timeline } from '../schemas/results.js';
+import {
+  ClipEmbedding,
+  Comparison,
+  Identification,
+  Timeline,
+  Transcript,
+  VoiceEmbeddings,
+} from '../schemas/results.js';
 import type { Services } from '../services.js';
 
-const TIMELINE = {
-  200: {
-    description: 'Who spoke when, in the format asked for',
-    content: {
-      ...Object.fromEntries(
-        Object.values(TIMELINE_FILES).map(({ mediaType }) => [mediaType, { schema: z.string() }]),
-      ),
-      'application/json': { schema: Timeline },
-    },
-  },
-};
+const withPlainVector = (embedding: Embedding): object => ({
+  ...embedding,
+  vector: [...embedding.vector],
+});
 
 export function addRecognitionRoutes(routes: Routes, services: Services): void {
-  const { store, pool, uploads } = services;
+  const { store, uploads, defaultMethod } = services;
   const { maxSeconds } = services.settings;
-
-  function run<J extends Job>(
-    response: Response,
-    jobFor: (audio: JobAudio) => J,
-  ): Promise<JobResult<J>> {
-    return uploads.use(response, 1, ([{ audio }], signal) => pool.run(jobFor(audio), { signal }));
-  }
 
   routes.add(
     'post',
@@ -45,13 +40,16 @@ export function addRecognitionRoutes(routes: Routes, services: Services): void {
     {
       operationId: 'identify',
       summary: 'Say who speaks in a clip',
+      access: 'recognition',
       query: IdentifyQuery,
-      takesAudio: true,
+      files: ['audio'],
       responses: { 200: jsonOf(Identification, 'The decision, which may be `unknown`') },
     },
     async ({ query: { method, speakers, ...rest } }, response) => {
       const options = { ...rest, maxSeconds, speakers: await candidates(store, speakers) };
-      response.json(await run(response, (audio) => ({ kind: 'identify', method, audio, options })));
+      response.json(
+        await uploads.run(response, (audio) => ({ kind: 'identify', method, audio, options })),
+      );
     },
   );
 
@@ -61,15 +59,22 @@ export function addRecognitionRoutes(routes: Routes, services: Services): void {
     {
       operationId: 'verify',
       summary: 'Say whether a clip is of the speaker that it claims to be',
+      access: 'recognition',
       params: SpeakerParams,
       query: VerifyQuery,
-      takesAudio: true,
+      files: ['audio'],
       responses: { 200: jsonOf(Identification, 'Accepted only if the status is `recognized`') },
     },
     async ({ params: { name: speaker }, query: { method, ...rest } }, response) => {
       const options = { ...rest, maxSeconds };
       response.json(
-        await run(response, (audio) => ({ kind: 'verify', method, speaker, audio, options })),
+        await uploads.run(response, (audio) => ({
+          kind: 'verify',
+          method,
+          speaker,
+          audio,
+          options,
+        })),
       );
     },
   );
@@ -81,29 +86,103 @@ export function addRecognitionRoutes(routes: Routes, services: Services): void {
     routes.add(
       'post',
       `/v1/${kind}`,
-      { operationId: kind, summary, query, takesAudio: true, responses: TIMELINE },
-      async ({ query: { method, speakers, format, name, waveform: drawn, ...rest } }, response) => {
+      {
+        operationId: kind,
+        summary,
+        description:
+          "With a form's `transcript` (Whisper's JSON, SRT or WebVTT), its words come back with their speakers.",
+        access: 'recognition',
+        query,
+        files: ['audio', 'transcript?'],
+        responses: filesOf(
+          FORMATS,
+          z.union([Timeline, Transcript]),
+          'Who spoke when, in the format asked for',
+        ),
+      },
+      async ({ query }, response) => {
+        const { method, speakers, format, name, textEncoding, waveform: isDrawn, ...rest } = query;
         const options = { ...rest, maxSeconds, speakers: await candidates(store, speakers) };
-        const waveform = format === 'html' || (format === 'json' && drawn);
-        const timeline = await run(response, (audio) => ({
-          kind,
-          method,
-          audio,
-          options,
-          waveform,
-        }));
-        sendTimeline(response, timeline, format, name);
+        const waveform = format === 'html' || (format === 'json' && isDrawn);
+        await uploads.use(response, 2, async (files, run) => {
+          const words =
+            files.length > 1 ? files.find(({ field }) => field === 'transcript') : undefined;
+          if (files.length > 1 && !words) {
+            throw invalid('Send one recording.', 'A second file must be the field "transcript".');
+          }
+          checkFormat(format, words !== undefined);
+          const { transcript } = words ? await readTranscript(words, { textEncoding }) : {};
+          const audio = files.find((file) => file !== words)!.content;
+          const timeline = await run({ kind, method, audio, options, waveform });
+          const excerpt = options.end !== undefined;
+          sendTimeline(response, timeline, {
+            format,
+            name,
+            transcript,
+            excerpt,
+            waveform: timeline.waveform,
+          });
+        });
       },
     );
   }
-}
 
-function sendTimeline(
-  response: Response,
-  timeline: Turns & { waveform?: Envelope },
-  format: TimelineFormat,
-  name: string,
-): void {
-  const text = formatTimeline(timeline, format, { name, waveform: timeline.waveform, saved: true });
-  response.type(TIMELINE_FILES[format].mediaType).send(text);
+  routes.add(
+    'post',
+    '/v1/compare',
+    {
+      operationId: 'compare',
+      summary: 'Say whether two clips are of one person',
+      access: 'recognition',
+      query: CompareQuery,
+      files: ['first', 'second'],
+      responses: { 200: jsonOf(Comparison, 'The decision') },
+    },
+    async ({ query: { method, ...rest } }, response) => {
+      const comparison = await uploads.use(response, 2, ([first, second], run) => {
+        if (!second) {
+          throw invalid('A comparison needs two clips.', 'Send both in a multipart form.');
+        }
+        const clips = [first.content, second.content] as const;
+        return run({ kind: 'compare', method, clips, options: { ...rest, maxSeconds } });
+      });
+      response.json(comparison);
+    },
+  );
+
+  routes.add(
+    'post',
+    '/v1/embed',
+    {
+      operationId: 'embed',
+      summary: 'Get a unit vector for a clip, or for each voice in a recording',
+      query: EmbedQuery,
+      files: ['audio'],
+      responses: {
+        200: jsonOf(z.union([ClipEmbedding, VoiceEmbeddings]), 'The second with `diarize=true`'),
+      },
+    },
+    async ({ query: { method = defaultMethod, diarize, ...rest } }, response) => {
+      const job = { method, options: { ...rest, maxSeconds } };
+      if (!diarize) {
+        const embedding = await uploads.run(response, (audio) => ({
+          kind: 'embed',
+          audio,
+          ...job,
+        }));
+        return response.json(withPlainVector(embedding));
+      }
+      const voices = await uploads.run(response, (audio) => ({
+        kind: 'embedVoices',
+        audio,
+        ...job,
+      }));
+      const { warnings } = voices as { warnings?: object[] };
+      return response.json({
+        voices: voices.map(withPlainVector),
+        method: voices[0]?.method ?? method,
+        warnings,
+      });
+    },
+  );
 }

@@ -1,18 +1,38 @@
-import { encodeWav } from '@whospoke/pipeline';
+import { encodeWav, type Conversation } from '@whospoke/pipeline';
+import type { Response } from 'express';
 import { z } from 'zod';
-import { BINARY, jsonOf, type Routes } from '../routing.js';
-import { EnrollQuery, RecordingParams, RenameBody, SpeakerParams } from '../schemas/requests.js';
-import { Enrollment, Speaker, SpeakerSummary } from '../schemas/results.js';
+import { BINARY, ERASED, jsonOf, type Routes } from '../routing.js';
+import {
+  EnrollQuery,
+  MergeBody,
+  RecordingParams,
+  RemoveRecordingQuery,
+  RemoveSpeakerQuery,
+  RenameBody,
+  SpeakerParams,
+} from '../schemas/requests.js';
+import { Enrollment, Erasure, Speaker, SpeakerSummary } from '../schemas/results.js';
 import type { Services } from '../services.js';
 
 const MAX_FILES = 100;
 
-const ERASED = { 204: { description: 'Erased' } };
+const ERASED_PERSON = {
+  ...ERASED,
+  200: jsonOf(Erasure, "The person is erased. These conversations' audio held their voice"),
+};
+
+function sendErasure(response: Response, audible: Conversation[], erased: boolean): void {
+  if (audible.length === 0) response.sendStatus(204);
+  else response.json({ conversations: audible.map(({ id, title }) => ({ id, title, erased })) });
+}
 
 export function addSpeakerRoutes(
   routes: Routes,
-  { store, pool, uploads, settings }: Services,
+  { store, conversations, analyses, uploads, settings, defaultMethod }: Services,
 ): void {
+  const audibleIn = async (speaker: string): Promise<Conversation[]> =>
+    (await conversations.list({ speaker })).filter(({ audio }) => audio);
+
   routes.add(
     'get',
     '/v1/speakers',
@@ -59,11 +79,34 @@ export function addSpeakerRoutes(
       operationId: 'removeSpeaker',
       summary: "Erase a speaker's name, recordings and models",
       params: SpeakerParams,
-      responses: ERASED,
+      query: RemoveSpeakerQuery,
+      responses: ERASED_PERSON,
     },
-    async ({ params }, response) => {
-      await store.remove(params.name);
-      response.sendStatus(204);
+    async ({ params: { name }, query: { eraseConversations: erased = false } }, response) => {
+      const audible = await audibleIn(name);
+      // These go first: were the server to stop here, the name would still lead to the rest.
+      for (const { id } of erased ? audible : []) {
+        await conversations.remove(id);
+        analyses.stop(id);
+      }
+      await store.remove(name);
+      sendErasure(response, audible, erased);
+    },
+  );
+
+  routes.add(
+    'post',
+    '/v1/speakers/:name/merge',
+    {
+      operationId: 'mergeSpeakers',
+      summary: "Give a speaker's recordings and turns to another, who is the same person",
+      params: SpeakerParams,
+      body: MergeBody,
+      responses: { 200: jsonOf(Speaker, 'The speaker who remains') },
+    },
+    async ({ params, body }, response) => {
+      await store.merge(params.name, body.into);
+      response.json(await store.show(body.into));
     },
   );
 
@@ -76,25 +119,25 @@ export function addSpeakerRoutes(
       description: `A form may hold up to ${MAX_FILES} files. Bad ones are listed under \`failures\`.`,
       params: SpeakerParams,
       query: EnrollQuery,
-      takesAudio: true,
+      files: ['audio'],
       responses: {
         201: jsonOf(Enrollment, 'The progress of the enrolment'),
         200: jsonOf(Enrollment, 'The speaker already had this recording'),
       },
     },
-    async ({ params, query: { method, label, range, ...reading } }, response) => {
+    async ({ params, query: { method = defaultMethod, label, range, ...reading } }, response) => {
       // Taken before the upload, during which the person may be renamed or erased.
       const speaker = await store.enrollee(params.name);
-      const enrollment = await uploads.use(response, MAX_FILES, (files, signal) => {
-        const clips = files.map(({ audio, filename }) => ({
-          audio,
+      const enrollment = await uploads.use(response, MAX_FILES, (files, run) => {
+        const clips = files.map(({ content, filename }) => ({
+          audio: content,
           ranges: range,
           label: label ?? filename ?? 'upload',
         }));
         const options = { ...reading, maxSeconds: settings.maxSeconds };
-        return pool.run({ kind: 'enroll', method, speaker, clips, options }, { signal });
+        return run({ kind: 'enroll', method, speaker, clips, options });
       });
-      response.status(enrollment.added > 0 ? 201 : 200).json(enrollment);
+      response.status(enrollment.added > 0 ? 201 : 200).json({ ...enrollment, method });
     },
   );
 
@@ -104,6 +147,7 @@ export function addSpeakerRoutes(
     {
       operationId: 'playRecording',
       summary: 'Get the speech that was kept from a recording',
+      access: 'media',
       params: RecordingParams,
       responses: {
         200: { description: 'Mono, 16 kHz', content: { 'audio/wav': { schema: BINARY } } },
@@ -120,11 +164,13 @@ export function addSpeakerRoutes(
       operationId: 'removeRecording',
       summary: 'Erase one recording, and the speaker too if it was their last',
       params: RecordingParams,
-      responses: ERASED,
+      query: RemoveRecordingQuery,
+      responses: ERASED_PERSON,
     },
-    async ({ params }, response) => {
-      await store.removeRecording(params.name, params.id);
-      response.sendStatus(204);
+    async ({ params: { name, id }, query }, response) => {
+      const audible = await audibleIn(name);
+      await store.removeRecording(name, id, query);
+      sendErasure(response, (await store.speaker(name)) ? [] : audible, false);
     },
   );
 }

@@ -7,9 +7,10 @@ import type { Server } from './server.js';
 export async function openLive(
   server: Server,
   query = '',
-  { protocols, ...options }: ClientOptions & { protocols?: string[] } = {},
+  { protocols, path = '/v1/live', ...options }: ClientOptions & { protocols?: string[] } = {},
 ) {
-  const socket = new WebSocket(`${server.url}/v1/live${query}`, protocols, options);
+  const headers = { ...server.headers, ...options.headers };
+  const socket = new WebSocket(server.url + path + query, protocols, { ...options, headers });
   const messages: LiveMessage[] = [];
   socket.on('message', (data) => messages.push(JSON.parse(String(data))));
   const closed = new Promise<number>((resolve) => socket.on('close', resolve));

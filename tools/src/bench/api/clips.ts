@@ -9,7 +9,7 @@ const MEMORY_READINGS = 5;
 const FLOOD_REQUESTS = 500;
 
 function identifyMany({ server, clip }: Workload, count: number): Promise<void> {
-  return postRepeatedly(new URL('/v1/identify', server.url), clip, count);
+  return postRepeatedly(server, '/v1/identify', clip, count);
 }
 
 const cpuMs = ({ user, system } = process.cpuUsage()): number => (user + system) / 1000;

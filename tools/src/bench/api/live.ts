@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { WORKING_RATE, type TrackEvent } from '@whospoke/pipeline';
 import { WebSocket } from 'ws';
+import type { BenchServer } from './server.js';
 import { looped, type Figures, type Workload } from './workload.js';
 
 const STREAMS = 50;
@@ -16,8 +17,8 @@ interface Lags {
 }
 
 /** Sends audio at the pace of a microphone. Lags are in seconds. */
-async function stream(url: string, samples: Float32Array): Promise<Lags> {
-  const socket = new WebSocket(`${url}/v1/live?encoding=f32le`);
+async function stream({ url, headers }: BenchServer, samples: Float32Array): Promise<Lags> {
+  const socket = new WebSocket(`${url}/v1/live?encoding=f32le`, { headers });
   await once(socket, 'open');
   const closed = once(socket, 'close');
   const start = performance.now();
@@ -44,9 +45,7 @@ async function stream(url: string, samples: Float32Array): Promise<Lags> {
 export async function measureLive({ server, talk }: Workload): Promise<Figures> {
   const samples = looped(talk, SECONDS);
   const cpuBefore = await server.metric('process_cpu_seconds_total');
-  const lags = await Promise.all(
-    Array.from({ length: STREAMS }, () => stream(server.url, samples)),
-  );
+  const lags = await Promise.all(Array.from({ length: STREAMS }, () => stream(server, samples)));
   const cpuSeconds = (await server.metric('process_cpu_seconds_total')) - cpuBefore;
   return {
     streams: STREAMS,

@@ -1,4 +1,5 @@
 import { connect } from 'node:net';
+import type { BenchServer } from './server.js';
 
 const CONNECTIONS = 16;
 
@@ -6,8 +7,14 @@ const CONNECTIONS = 16;
  * Posts one body `count` times, and rejects unless every answer is 200. It writes to bare
  * sockets, as Node's HTTP client would take much of the cores that the server is measured on.
  */
-export async function postRepeatedly(url: URL, body: Uint8Array, count: number): Promise<void> {
-  const head = `POST ${url.pathname} HTTP/1.1\r\nHost: ${url.host}\r\nContent-Length: ${body.length}\r\n\r\n`;
+export async function postRepeatedly(
+  server: BenchServer,
+  path: string,
+  body: Uint8Array,
+  count: number,
+): Promise<void> {
+  const url = new URL(path, server.url);
+  const head = `POST ${path} HTTP/1.1\r\nHost: ${url.host}\r\nAuthorization: ${server.headers.Authorization}\r\nContent-Length: ${body.length}\r\n\r\n`;
   const request = Buffer.concat([Buffer.from(head), body]);
   let unsent = count;
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { createInterface } from 'node:readline';
@@ -12,6 +13,8 @@ const DEADLINE_MS = 20 * 60_000;
 
 export interface BenchServer {
   readonly url: string;
+  readonly method: string;
+  readonly headers: { readonly Authorization: string };
   /** A POST if there is a body. Resolves to the status. */
   send(path: string, body?: Uint8Array): Promise<number>;
   /** As `send`, but anything other than success is an error. */
@@ -21,9 +24,11 @@ export interface BenchServer {
 }
 
 /** The built API with its default limits, in a process of its own on a free loopback port. */
-export async function startServer(db: string): Promise<BenchServer> {
-  const child = spawn(process.execPath, [MAIN, '--port', '0', '--db', db], {
-    env: {},
+export async function startServer(db: string, flags: string[] = []): Promise<BenchServer> {
+  const key = randomUUID();
+  const headers = { Authorization: `Bearer ${key}` };
+  const child = spawn(process.execPath, [MAIN, '--port', '0', '--db', db, ...flags], {
+    env: { ...process.env, WHOSPOKE_API_KEY: key },
     stdio: ['ignore', 'pipe', 'inherit'],
     timeout: DEADLINE_MS,
     killSignal: 'SIGKILL',
@@ -35,20 +40,24 @@ export async function startServer(db: string): Promise<BenchServer> {
   lines.close();
   child.stdout.resume();
 
-  const { url } = JSON.parse(line);
+  const { url, method } = JSON.parse(line);
   const agent = new Agent({ keepAlive: true });
 
   async function exchange(
     path: string,
     body?: Uint8Array,
   ): Promise<[status: number, body: string]> {
-    const outgoing = request(url + path, { agent, method: body ? 'POST' : 'GET' }).end(body);
+    const outgoing = request(url + path, { agent, headers, method: body ? 'POST' : 'GET' }).end(
+      body,
+    );
     const [response] = await once(outgoing, 'response');
     return [response.statusCode, await text(response)];
   }
 
   return {
     url,
+    method,
+    headers,
     send: async (path, body) => (await exchange(path, body))[0],
     async expectOk(path, body): Promise<void> {
       const [status, answer] = await exchange(path, body);
