@@ -1,7 +1,8 @@
 // Saves many conversations with made-up embeddings, and then searches them with a real clip.
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Random, normalize } from '@whospoke/models';
+import { Recognizer, encodeWav, loadAudio } from '@whospoke/pipeline';
 import { openRecognizer } from '@whospoke/pipeline/node';
 import { program } from 'commander';
 import { runCli } from './command.js';
@@ -15,8 +16,11 @@ const TURN_SECONDS = 9;
 const SOUGHT_EVERY = 500;
 /** One of them is in each conversation. */
 const HOSTS = 100;
+const BATCH = 100;
 const TIMED_SAVES = 20;
 const CLIP = fileURLToPath(new URL('../../demo/clips/slt.opus', import.meta.url));
+
+const CONVERSATION = new URL('../../demo/conversation.opus', import.meta.url);
 
 const [db] = program
   .description('Measures saving and searching as an archive grows. It runs the built command too.')
@@ -37,7 +41,7 @@ const hosts = Array.from({ length: HOSTS }, stranger);
 const cpuMs = (): number => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 
 /** Links and stores one conversation, as `scan` does after diarizing it. Returns its CPU time. */
-async function save(number: number): Promise<number> {
+async function save({ conversations }: Recognizer | typeof recognizer, number: number): Promise<number> {
   const vectors = Array.from({ length: VOICES_EACH }, stranger);
   vectors[0] = again(hosts[number % HOSTS]);
   if (number % SOUGHT_EVERY === 1) vectors[1] = again(sought);
@@ -55,13 +59,35 @@ async function save(number: number): Promise<number> {
   };
   const details = { title: `${number}.mp3`, file: `/shows/${number}.mp3`, options: {} };
   const before = cpuMs();
-  await recognizer.conversations.commit({ model, hash: String(number), details, diarization });
+  await conversations.commit({ model, hash: String(number), details, diarization });
   return cpuMs() - before;
 }
 
-const saves: number[] = [];
-for (let number = 1; number <= total; number++) saves.push(await save(number));
-const saveMs = (number: number): number => median(saves.slice(number - TIMED_SAVES, number));
+/** The median CPU time of saving those up to `last`, and of a whole scan after them. */
+async function costsAt(last: number): Promise<{ save: number; scan: number }> {
+  const saves: number[] = [];
+  for (let number = last - BATCH + 1; number <= last; number++) {
+    saves.push(await save(recognizer, number));
+  }
+  const scans: number[] = [];
+  const audio = readFileSync(CONVERSATION);
+  for (let take = 1; take <= 3; take++) {
+    const wav = encodeWav(await loadAudio(audio, { end: 30 + (last + take) / total }));
+    const before = cpuMs();
+    await recognizer.conversations.scan(wav);
+    scans.push(cpuMs() - before);
+  }
+  return { save: median(saves.slice(-TIMED_SAVES)), scan: median(scans) };
+}
+
+const early = await costsAt(BATCH);
+// Those between come in by import, which is quicker as it links nothing.
+for (let first = BATCH + 1; first <= total - BATCH; first += BATCH) {
+  const small = new Recognizer({ method: await recognizer.method() });
+  for (let number = first; number < first + BATCH; number++) await save(small, number);
+  await recognizer.store.import(small.store.export());
+}
+const late = await costsAt(total);
 
 const { found } = await recognizer.voices.find(CLIP);
 const findMs = await warmMs(() => recognizer.voices.find(CLIP));
@@ -71,9 +97,11 @@ const [cold, embedding] = [runCli('find', CLIP, '--db', db), runCli('embed', CLI
 
 const title = `${total * VOICES_EACH} saved voices, with ${method}; times are CPU ms`;
 const rows = [
-  ['Saving the 100th conversation', saveMs(100)],
-  ['Saving the last', saveMs(total)],
-  [`Conversations found, of ${Math.ceil(total / SOUGHT_EVERY)}`, found.length],
+  ['Scanning 30 s of audio as the 100th conversation', early.scan],
+  ['The same as the last', late.scan],
+  ['Only linking and storing the 100th', early.save],
+  ['The same for the last', late.save],
+  [`Conversations found, of ${Math.ceil(total / SOUGHT_EVERY)}`, found.filter(({ file }) => file).length],
   ['Warm search, with the embedding of its clip', findMs],
   ['That embedding alone', embedMs],
   ['The command `find`, from cold', 1000 * cold.cpuSeconds],
