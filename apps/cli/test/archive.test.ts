@@ -75,6 +75,8 @@ it('splits and joins voices, and removes a conversation by its file', () => {
   expect(speakersOf('episodes/2.wav')).toEqual(['voice-3', 'voice-4']);
   ok('voices', 'join', 'voice-4', 'voice-1');
   expect(speakersOf('episodes/2.wav')).toEqual(['Host', 'voice-3']);
+  ok('conversations', 'analyze', 'episodes/2.wav', '--count', '1');
+  expect(speakersOf('episodes/2.wav')).toHaveLength(1);
   ok('conversations', 'remove', 'episodes/2.wav');
   expect(refused('conversations', 'show', 'episodes/2.wav')).toMatch(/No conversation/);
   const [{ id }] = JSON.parse(ok('conversations', 'list', '--json'));

@@ -41,7 +41,10 @@ const hosts = Array.from({ length: HOSTS }, stranger);
 const cpuMs = (): number => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 
 /** Links and stores one conversation, as `scan` does after diarizing it. Returns its CPU time. */
-async function save({ conversations }: Recognizer | typeof recognizer, number: number): Promise<number> {
+async function save(
+  { conversations }: Recognizer | typeof recognizer,
+  number: number,
+): Promise<number> {
   const vectors = Array.from({ length: VOICES_EACH }, stranger);
   vectors[0] = again(hosts[number % HOSTS]);
   if (number % SOUGHT_EVERY === 1) vectors[1] = again(sought);
@@ -101,7 +104,10 @@ const rows = [
   ['The same as the last', late.scan],
   ['Only linking and storing the 100th', early.save],
   ['The same for the last', late.save],
-  [`Conversations found, of ${Math.ceil(total / SOUGHT_EVERY)}`, found.filter(({ file }) => file).length],
+  [
+    `Conversations found, of ${Math.ceil(total / SOUGHT_EVERY)}`,
+    found.filter(({ file }) => file).length,
+  ],
   ['Warm search, with the embedding of its clip', findMs],
   ['That embedding alone', embedMs],
   ['The command `find`, from cold', 1000 * cold.cpuSeconds],

@@ -19,6 +19,7 @@ import {
   type BatchFlags,
   type ReadFlags,
 } from '../options.js';
+import { startProgress } from '../progress.js';
 import { jsonLine, print, reportError, reportFailure, table, tell, warn } from '../terminal.js';
 import { addCountOptions, type CommandFlags } from '../timelines/command.js';
 import { writeTimelines, type TimelineFlags, type TimelineSource } from '../timelines/files.js';
@@ -60,7 +61,11 @@ async function scan(paths: string[], flags: ScanFlags): Promise<void> {
       continue;
     }
     const { status, conversation } = outcome.value;
-    const { id, method, voices } = conversation;
+    const { id, method, voices, warnings = [] } = conversation;
+    for (const { message } of warnings) warn(`${file}: ${message}`);
+    if (count !== undefined && count !== conversation.options.count) {
+      warn(`${file} was saved without this --count. To apply it, run: conversations analyze`);
+    }
     if (status === 'added') added++;
     await print(
       flags.json
@@ -94,7 +99,7 @@ async function list(flags: StoreFlags & { readonly speaker?: string }): Promise<
   if (!flags.json && all.length === 0) return tell('No conversation is saved.');
   const rows = all.map((conversation) => {
     const { id, file, title, duration, state } = conversation;
-    const voices = state === 'ready' ? voicesText(conversation) : state;
+    const voices = duration === null ? state : voicesText(conversation);
     return [id, duration === null ? '' : clockTime(duration, 0), file ?? title, voices];
   });
   await print(flags.json ? jsonLine(all) : table([['Id', 'Length', 'File', 'Voices'], ...rows]));
@@ -115,11 +120,22 @@ function savedTimelines({ conversations }: FileRecognizer): TimelineSource {
   };
 }
 
+async function analyze(file: string, flags: ScanFlags): Promise<void> {
+  const { count, min: minSpeakers, max: maxSpeakers } = flags;
+  const conversation = await withRecognizer(flags, async ({ conversations }) => {
+    const id = await conversations.idOf(file);
+    await conversations.requestAnalysis(id, { count, minSpeakers, maxSpeakers });
+    const progress = startProgress('Analysing', 1);
+    return conversations.analyze(id, { onProgress: progress.update }).finally(progress.stop);
+  });
+  await print(`${terminalText(`${file}: ${voicesText(conversation)}`)}\n`);
+}
+
 function remove(files: string[], flags: StoreFlags): Promise<void> {
   return withRecognizer(flags, async ({ conversations }) => {
     for (const file of await findAudioFiles(files, { onWarning: warn })) {
       try {
-        await conversations.remove(await conversations.idOf(file));
+        await conversations.remove(await conversations.idOf(file, { evenIfChanged: true }));
         tell(`Erased the conversation of ${file}.`);
       } catch (error) {
         reportError(error, file);
@@ -157,6 +173,9 @@ export function addConversationsCommand(program: Command): void {
   ).action((paths: string[], flags: TimelineFlags) =>
     withRecognizer(flags, (recognizer) => writeTimelines(paths, flags, savedTimelines(recognizer))),
   );
+  addCountOptions(
+    storeCommand(conversations, 'analyze <file>', 'diarize one again, in place of its turns'),
+  ).action(analyze);
   storeCommand(conversations, 'remove <path...>', 'erase them from the store; files stay').action(
     remove,
   );

@@ -245,22 +245,29 @@ export class Conversations<Audio = AudioSource> {
   }
 
   /**
-   * The id of a recording's conversation: by its content, or by its path if the file is gone.
+   * The id of a recording's conversation: by its content, or by its path if the file is gone. A
+   * file that has changed since counts only with `evenIfChanged`. An id stands for itself.
    * @example await conversations.show(await conversations.idOf('episode-1.mp3'));
    */
-  async idOf(audio: Audio): Promise<string> {
+  async idOf(audio: Audio, { evenIfChanged = false } = {}): Promise<string> {
     const { host, store } = this.archive;
     const file = host.pathOf(audio) ?? null;
     const hash = await contentHash(host.sourceOf(audio)).catch((error: unknown) => {
       if (file === null || describeError(error).code !== 'file-not-found') throw error;
       return undefined;
     });
-    const filter = hash === undefined ? { pathKey: await pathKeyOf(file) } : { hash };
-    const saved = await store.read((tables) => savedAs(tables, filter));
-    if (saved) return saved.id;
-    const isItsId = typeof audio === 'string' && isId(audio);
-    if (isItsId) return (await store.read((tables) => requireSaved(tables, audio))).id;
-    throw conversationNotFound(file ?? host.labelOf(audio) ?? 'this audio');
+    return store.read(async (tables) => {
+      const same = hash === undefined ? undefined : await savedAs(tables, { hash });
+      if (same) return same.id;
+      const earlier = file && (await savedAs(tables, { pathKey: await pathKeyOf(file) }));
+      if (earlier && (hash === undefined || evenIfChanged)) return earlier.id;
+      if (earlier) {
+        const message = `${file} has changed since it was saved as ${earlier.id}. Scan it again.`;
+        throw new WhospokeError('conversation-not-found', message);
+      }
+      if (typeof audio === 'string' && isId(audio)) return (await requireSaved(tables, audio)).id;
+      throw conversationNotFound(file ?? host.labelOf(audio) ?? 'this audio');
+    });
   }
 
   /**

@@ -106,7 +106,7 @@ export class CandidateCache {
   private async refresh(): Promise<boolean> {
     const revision = await this.store.revision();
     if (revision === this.snapshot.revision) return false;
-    this.snapshot = { revision, speakers: await this.store.voices() };
+    this.snapshot = { revision, speakers: await this.store.speakers() };
     this.remembered.clear();
     return true;
   }

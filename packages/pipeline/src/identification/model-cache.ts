@@ -174,9 +174,9 @@ export class ModelCache {
       : ownAddress(method, fingerprint);
   }
 
-  private async statisticsOf({ speaker, fingerprint }: SpeakerRow): Promise<unknown[]> {
-    const speech = await this.store.speech(speaker);
-    if (idsOf(speech) !== fingerprint) throw new SnapshotOutdated();
+  private async statisticsOf(row: SpeakerRow): Promise<unknown[]> {
+    const speech = await this.store.speech(row);
+    if (idsOf(speech) !== row.fingerprint) throw new SnapshotOutdated();
     return enrollmentStatistics(this.method, unpacked(speech));
   }
 

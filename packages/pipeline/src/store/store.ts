@@ -76,7 +76,10 @@ export abstract class Store {
 
   /** Everyone, by name. */
   async list(): Promise<SpeakerSummary[]> {
-    return (await this.voices()).map((row) => ({ ...progressOf(row), recordings: row.recordings }));
+    return (await this.speakers()).map((row) => ({
+      ...progressOf(row),
+      recordings: row.recordings,
+    }));
   }
 
   /** One person, with their recordings. */
@@ -190,7 +193,7 @@ export abstract class Store {
   }
 
   /** @internal */
-  async voices(): Promise<SpeakerRow[]> {
+  async speakers(): Promise<SpeakerRow[]> {
     const rows = await this.read((tables) => tables.speakers.select());
     return rows.sort((a, b) => byCodeUnits(a.speaker, b.speaker));
   }

@@ -83,6 +83,8 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
         conversation: { id: ids[0], file: moved },
       });
       copyFileSync(files[1], moved);
+      await expect(conversations.idOf(moved)).rejects.toThrow('has changed');
+      expect(await conversations.idOf(moved, { evenIfChanged: true })).toBe(ids[0]);
       expect(await conversations.scan(moved)).toMatchObject({ status: 'added' });
       expect(await conversations.list()).toMatchObject([{ file: moved }, { file: null }]);
     });

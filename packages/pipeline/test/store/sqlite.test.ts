@@ -189,6 +189,15 @@ describe('damage', () => {
     expect(await names(rescued)).toEqual(['slt']);
   });
 
+  it('to a name is found by its index, even where it leaves valid text', async () => {
+    const path = sampleStore();
+    const bytes = readFileSync(path);
+    writeFileSync(path, bytes.fill('x', bytes.indexOf('awb'), bytes.indexOf('awb') + 1));
+    expect(await (await openStore(path)).check()).toMatchObject([
+      { message: expect.stringContaining('index') },
+    ]);
+  });
+
   it('is not found in a sound store', async () => {
     expect(await (await openStore(sampleStore())).check()).toEqual([]);
   });

@@ -45,6 +45,7 @@ function postgresEngine(url: string): Engine {
     ],
     schemaName: async (db) =>
       (await execute<{ name: string }>(db, 'select current_schema() as name'))[0].name,
+    structuralFault: async () => undefined,
     lastChange: () => 0,
 
     async hasSchema(db) {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CompiledQuery } from 'kysely';
 import { WhospokeError, describeError } from '../../core/errors.js';
+import type { Damage } from '../../store/export.js';
 import { storeDamaged, storeNotFound } from '../../store/faults.js';
 import { emptyTable } from '../../store/memory-store.js';
 import { Store } from '../../store/store.js';
@@ -26,6 +27,8 @@ export interface Engine extends Codec {
   schemaName(db: Database): Promise<string | undefined>;
   /** Whether our tables exist. Throws where the database is not ours to add them to. */
   hasSchema(db: Database): Promise<boolean>;
+  /** What the database itself finds wrong with its pages and indexes, if it can look. */
+  structuralFault(db: Database): Promise<string | undefined>;
   /** Tells apart stores of format 1, whose revision is a plain count. */
   lastChange(): number;
   /** A `write` keeps other writers out until it ends. */
@@ -102,6 +105,12 @@ export class SqlStore extends Store {
         throw error;
       }
     });
+  }
+
+  override async check(): Promise<Damage[]> {
+    const found = await super.check();
+    const fault = await this.connected((db) => this.engine.structuralFault(db));
+    return fault === undefined ? found : [...found, { message: `The file is damaged: ${fault}` }];
   }
 
   /** By way of a file with no name, so that a slow reader holds up no writer. */

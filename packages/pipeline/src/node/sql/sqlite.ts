@@ -80,6 +80,14 @@ function sqliteEngine(file: SqliteFile): Engine {
     schemaName: async () => undefined,
     lastChange: () => file.changedAt,
 
+    async structuralFault(db) {
+      const query =
+        'select cast(integrity_check as blob) as verdict from pragma_integrity_check(1)';
+      const [{ verdict }] = await execute<{ verdict: Uint8Array }>(db, query);
+      const fault = new TextDecoder().decode(verdict).split('\n').at(-1);
+      return fault === 'ok' ? undefined : fault;
+    },
+
     async hasSchema(db) {
       const [{ entries, ours }] = await execute<{ entries: number; ours: number }>(
         db,
