@@ -134,6 +134,6 @@ it('a browser gives the scores of Node, on onnxruntime-web', async () => {
   const recognizer = await openRecognizer({ db, models });
   onTestFinished(() => recognizer.close());
   // Node may run the 8-bit graph.
-  const { scores } = await recognizer.identify(known.clip);
+  const { scores } = await recognizer.identify(known.clip, { speakers: [known.name] });
   expect(Math.abs(own.scores[0].score - scores[0].score)).toBeLessThan(3);
 }, 240_000);

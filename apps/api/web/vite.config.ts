@@ -10,7 +10,9 @@ export default defineConfig({
     license: { fileName: 'LICENSES.md' },
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
-    // The server recognises. Vite would copy this method's 7 MB model in, though nothing loads it.
-    rolldownOptions: { external: [/^\.\/ubm\//] },
+    // The server recognises. Vite would copy the methods' models in, though nothing loads them.
+    rolldownOptions: {
+      external: (id, importer) => id.startsWith('./') && importer?.endsWith('/methods/index.ts'),
+    },
   },
 });

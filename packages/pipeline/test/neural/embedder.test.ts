@@ -63,7 +63,7 @@ describe('a method around an embedder', () => {
     const { method, heard, secondsHeard } = await spectral();
     const audio = await clip('awb');
     await statisticsOf(method, [joined(silence(20), audio, silence(20)).samples], 'test');
-    expect(secondsHeard()).toBeLessThan(audio.samples.length / WORKING_RATE + 0.5);
+    expect(secondsHeard()).toBeLessThan(audio.samples.length / WORKING_RATE + 0.7);
     const long = await statisticsOf(method, new Array(40).fill(audio.samples), 'test');
     expect(long.seconds).toBeGreaterThan(150);
     expect(Math.max(...heard.map(({ length }) => length))).toBeLessThanOrEqual(6 * WORKING_RATE);

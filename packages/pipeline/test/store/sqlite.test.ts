@@ -228,10 +228,10 @@ describe('a file that is replaced', () => {
         await (await openStore(db)).rename('awb', 'abe');
       }
       const recognizer = new Recognizer({ store: await openStore(path), method });
-      await new Recognizer({ store: await openStore(backup), method }).roster();
-      expect((await recognizer.roster()).names).toContain('old');
+      await new Recognizer({ store: await openStore(backup), method }).candidates();
+      expect((await recognizer.candidates()).names).toContain('old');
       replace(backup, path);
-      expect((await recognizer.roster()).names).toContain('new');
+      expect((await recognizer.candidates()).names).toContain('new');
       await recognizer.store.rename('new', 'newer');
       expect(await names(await openStore(path))).toContain('newer');
     }

@@ -54,10 +54,10 @@ export interface EmbeddingModel extends Voiceprints {
 }
 
 /** Raise it when a change to what is embedded makes cached models wrong. */
-const REVISION = 2;
+const REVISION = 3;
 const SEGMENT_SECONDS = 4;
 /** The network copes with short pauses better than with cuts, and noise hides speech from the VAD. */
-const MARGIN_SECONDS = 0.2;
+const MARGIN_SECONDS = 0.3;
 /** Of wideband speech beside its telephone copy, whose line is never quite the test's. */
 const ORIGINAL_WEIGHT = 0.4;
 const LEAST_SAMPLES = WORKING_RATE / 2;
