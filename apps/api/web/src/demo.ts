@@ -1,6 +1,5 @@
-import { WORKING_RATE } from '@whospoke/pipeline';
-import { api } from './api.js';
-import { Take } from './audio/take.js';
+import { encodeWav, WORKING_RATE } from '@whospoke/pipeline';
+import { speakers } from './server/api.js';
 
 // The build copies these files in.
 const URLS = import.meta.glob<string>('./{voices/*/*,conversation,clips/kal}.opus', {
@@ -20,12 +19,13 @@ const bytesOf = async (path: string): Promise<ArrayBuffer> =>
 export async function loadDemo(): Promise<File> {
   for (const path of Object.keys(URLS).filter((path) => !CONVERSATION.includes(path))) {
     const [speaker, filename] = path.split('/').slice(-2);
-    await api.enroll(speaker, [new File([await bytesOf(path)], filename)]);
+    await speakers.enroll(speaker, [new File([await bytesOf(path)], filename)]);
   }
   const decoder = new OfflineAudioContext({ length: 1, sampleRate: WORKING_RATE });
-  const take = new Take();
-  for (const path of CONVERSATION) {
-    take.push((await decoder.decodeAudioData(await bytesOf(path))).getChannelData(0));
-  }
-  return take.file('Demo conversation');
+  const parts = await Promise.all(
+    CONVERSATION.map(async (path) => decoder.decodeAudioData(await bytesOf(path))),
+  );
+  const joined = await new Blob(parts.map((part) => part.getChannelData(0))).arrayBuffer();
+  const wav = encodeWav(new Float32Array(joined));
+  return new File([wav], 'Demo conversation.wav', { type: 'audio/wav' });
 }

@@ -4,8 +4,8 @@ declare class AudioWorkletProcessor {
 }
 declare function registerProcessor(name: string, processor: typeof AudioWorkletProcessor): void;
 
-/** A multiple of the 128 samples that arrive at a time; 128 ms at the working rate. */
-const CHUNK_SAMPLES = 2048;
+/** A multiple of the 128 samples that arrive at a time; 171 ms at 48 kHz. */
+const CHUNK_SAMPLES = 8192;
 
 class Capture extends AudioWorkletProcessor {
   private readonly chunk = new Float32Array(CHUNK_SAMPLES);

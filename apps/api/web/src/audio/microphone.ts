@@ -1,4 +1,4 @@
-import { WORKING_RATE } from '@whospoke/pipeline';
+import { Resampler } from '@whospoke/pipeline';
 import workletUrl from './capture-worklet.ts?worker&url';
 
 /** The browser's aids for calls change a voice's timbre, which is what tells people apart. */
@@ -10,33 +10,67 @@ const REFUSALS: Record<string, string> = {
   NotReadableError: 'The microphone cannot be read. Another program may be using it.',
 };
 
-export type Samples = Float32Array<ArrayBuffer>;
+/** A device that sends nothing for this long has gone, though the browser may not say so. */
+const MAX_GAP_MS = 8000;
 
-/** Passes on mono chunks at the working rate until `signal` aborts. Resolves once it has begun. */
+/**
+ * Passes on mono chunks at the working rate. Resolves when `signal` aborts, and rejects if the
+ * microphone cannot be had or goes away.
+ */
 export async function listen(
-  onSamples: (samples: Samples) => void,
+  onSamples: (samples: Float32Array) => void,
   signal: AbortSignal,
 ): Promise<void> {
   if (!isSecureContext) {
     throw new Error('Browsers offer the microphone only on HTTPS or localhost.');
   }
-  const stream = await navigator.mediaDevices
+  const stopped = new Promise<void>((resolve) => signal.addEventListener('abort', () => resolve()));
+  const opening = navigator.mediaDevices
     .getUserMedia({ audio: UNPROCESSED })
     .catch((error: Error) => {
       throw new Error(REFUSALS[error.name] ?? `The microphone failed: ${error.message}`);
     });
-  const context = new AudioContext({ sampleRate: WORKING_RATE });
-  const release = (): void => {
-    for (const track of stream.getTracks()) track.stop();
-    void context.close();
-  };
-  // The user may have left while the browser was asking for permission.
-  if (signal.aborted) return release();
-  signal.addEventListener('abort', release);
+  try {
+    // The user may leave while the browser is asking for permission.
+    const stream = await Promise.race([opening, stopped]);
+    if (stream) await capture(stream, onSamples, stopped);
+  } finally {
+    opening.then((stream) => stream.getTracks().forEach((track) => track.stop())).catch(() => {});
+  }
+}
 
-  await context.audioWorklet.addModule(workletUrl);
-  const mono = { channelCount: 1, channelCountMode: 'explicit', numberOfOutputs: 0 } as const;
-  const capture = new AudioWorkletNode(context, 'capture', mono);
-  capture.port.onmessage = ({ data }: MessageEvent<Samples>) => signal.aborted || onSamples(data);
-  context.createMediaStreamSource(stream).connect(capture);
+async function capture(
+  stream: MediaStream,
+  onSamples: (samples: Float32Array) => void,
+  stopped: Promise<void>,
+): Promise<void> {
+  // At the device's own rate, the only one at which Firefox connects a microphone.
+  const context = new AudioContext();
+  let node: AudioWorkletNode | undefined;
+  let watchdog: number | undefined;
+  try {
+    const resampler = new Resampler(context.sampleRate);
+    await context.audioWorklet.addModule(workletUrl);
+    const mono = { channelCount: 1, channelCountMode: 'explicit', numberOfOutputs: 0 } as const;
+    const { port } = (node = new AudioWorkletNode(context, 'capture', mono));
+    context.createMediaStreamSource(stream).connect(node);
+    await new Promise((resolve, reject) => {
+      const lose = (): void =>
+        reject(new Error('The microphone has stopped. Check that it is plugged in.'));
+      watchdog = window.setTimeout(lose, MAX_GAP_MS);
+      port.onmessage = ({ data }: MessageEvent<Float32Array>) => {
+        clearTimeout(watchdog);
+        watchdog = window.setTimeout(lose, MAX_GAP_MS);
+        onSamples(resampler.push(data));
+      };
+      const [track] = stream.getAudioTracks();
+      track.onended = lose;
+      if (track.readyState === 'ended') lose();
+      void stopped.then(resolve);
+    });
+  } finally {
+    clearTimeout(watchdog);
+    if (node) node.port.onmessage = null;
+    void context.close();
+  }
 }

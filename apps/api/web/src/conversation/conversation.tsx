@@ -1,116 +1,143 @@
+import { useQuery } from '@tanstack/preact-query';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { DrawnTimeline, SpeakerSummary } from '../api.js';
-import type { Plan } from '../choices.js';
-import { loadDemo } from '../demo.js';
-import { Busy, Notice } from '../ui/feedback.js';
-import { DropZone, FileButton } from '../ui/files.js';
-import { useTask } from '../ui/hooks.js';
-import { Icon } from '../ui/icon.js';
-import { Analysis } from './analysis.js';
-import { Live } from './live.js';
+import { useEffect, useState } from 'preact/hooks';
+import { goTo } from '../address.js';
+import { conversations, type Conversation } from '../server/api.js';
+import { hasCode } from '../server/http.js';
+import { conversationQuery, useAction } from '../server/queries.js';
+import { ConfirmButton, Dialog } from '../ui/dialog.js';
+import { Busy, dateAndTime, Notice, Progress } from '../ui/feedback.js';
+import { IconButton } from '../ui/icon.js';
+import { TextForm } from '../ui/text-form.js';
+import { Findings } from './findings.js';
 
 interface Props {
-  plan: Plan;
-  enrolled: readonly SpeakerSummary[];
-  maxMegabytes: number;
-  onEnrolled(): Promise<void>;
-  onNewVoice(): void;
+  id: string;
+  /** Where to put the player, in seconds. */
+  at?: number;
+  methodTitles: Record<string, string>;
+  onFiles(files: File[]): void;
 }
 
-interface Source {
-  readonly file: File;
-  readonly timeline?: DrawnTimeline;
+export function SavedConversation({ id, methodTitles, ...props }: Props): VNode {
+  const { data: conversation, error } = useQuery(conversationQuery(id));
+  useEffect(() => {
+    if (conversation) document.title = `${conversation.title} · whospoke`;
+    return () => void (document.title = 'whospoke');
+  }, [conversation?.title]);
+  // On a phone, the list that led here is far down the page.
+  useEffect(() => scrollTo(0, 0), []);
+
+  if (conversation === null) {
+    return (
+      <Notice tone="warning">
+        There is no such conversation. It may have been erased. <a href="#">Start another</a>
+      </Notice>
+    );
+  }
+  if (!conversation) {
+    // The workspace tells of a server that is away.
+    return error && !hasCode(error, 'unreachable') ? (
+      <Notice>{error.message}</Notice>
+    ) : (
+      <Busy>Opening…</Busy>
+    );
+  }
+  const { timeline, method, addedAt, audio, warnings } = conversation;
+  const facts = [
+    dateAndTime(addedAt),
+    method && (methodTitles[method] ?? method),
+    audio ? 'The server keeps its audio until you erase it' : 'Its audio is not kept',
+  ];
+  return (
+    <>
+      <Heading conversation={conversation} facts={facts.filter(Boolean).join(' · ')} />
+      <Analysis conversation={conversation} />
+      {warnings?.map(({ message }) => (
+        <Notice key={message} tone="warning">
+          {message}
+        </Notice>
+      ))}
+      {timeline && <Findings conversation={{ ...conversation, timeline }} {...props} />}
+    </>
+  );
 }
 
-/** The main panel: an invitation, a live session, or what was found in a recording. */
-export function Conversation({
-  plan,
-  enrolled,
-  maxMegabytes,
-  onEnrolled,
-  onNewVoice,
-}: Props): VNode {
-  const [source, setSource] = useState<Source>();
-  const [isLive, setLive] = useState(false);
-  const [error, setError] = useState<string>();
-  const demo = useTask();
+function Heading({ conversation, facts }: { conversation: Conversation; facts: string }): VNode {
+  const { id, title } = conversation;
+  const [isRetitling, setRetitling] = useState(false);
+  const close = (): void => setRetitling(false);
+  return (
+    <header class="row wrap">
+      <div class="heading">
+        <div class="row start">
+          <h2 class="name">{title}</h2>
+          <IconButton icon="pencil" label="Change the title" onClick={() => setRetitling(true)} />
+        </div>
+        <p class="muted fine">{facts}</p>
+      </div>
+      <ConfirmButton
+        label="Erase"
+        question="Erase this conversation for good?"
+        verb="Erase"
+        onConfirm={() => conversations.remove(id).then(() => goTo({}))}
+      >
+        <p>
+          The audio, turns and transcript of <bdi>{title}</bdi> are erased. Speakers who were
+          enrolled from it stay.
+        </p>
+      </ConfirmButton>
+      {isRetitling && <TitleDialog conversation={conversation} onClose={close} />}
+    </header>
+  );
+}
 
-  function show(next: Source | undefined, failure?: string): void {
-    setLive(false);
-    setSource(next);
-    setError(failure);
-  }
-  function open([file, ...others]: File[]): void {
-    if (others.length > 0) setError('Drop one recording at a time.');
-    else if (file.size > maxMegabytes * 1e6) {
-      setError(`This server takes files of up to ${maxMegabytes} MB.`);
-    } else show({ file });
-  }
-  function goLive(): void {
-    if (plan.participants.length > 0) setLive(true);
-    else setError('To go live, enrol a voice and tick it.');
-  }
-  const tryDemo = (): Promise<void> =>
-    demo.run(async () => {
-      const file = await loadDemo();
-      await onEnrolled();
-      show({ file });
-    });
-
-  if (isLive) {
-    return <Live query={plan.query} onEnd={(heard, failure) => show(heard ?? source, failure)} />;
-  }
-
-  const actions = (
-    <div class="actions">
-      <FileButton onFiles={open}>Open a recording</FileButton>
-      <button class={enrolled.length > 0 ? 'primary' : ''} onClick={goLive}>
-        <Icon name="microphone" /> Go live
-      </button>
-    </div>
+function TitleDialog(props: { conversation: Conversation; onClose(): void }): VNode {
+  const { conversation, onClose } = props;
+  const action = useAction('Changing the title', (title: string) =>
+    conversations.retitle(conversation.id, title).then(onClose),
   );
   return (
-    <DropZone class="conversation stack" onFiles={open}>
-      <Notice>{error ?? demo.error}</Notice>
-      {source ? (
-        <Analysis
-          key={source}
-          {...source}
-          plan={plan}
-          enrolled={enrolled}
-          actions={actions}
-          onEnrolled={onEnrolled}
-          onCancel={() => show(undefined)}
+    <Dialog title="Change the title" onClose={onClose}>
+      <TextForm
+        label="Title"
+        submit="Save"
+        input={{ defaultValue: conversation.title }}
+        action={action}
+        onCancel={onClose}
+      />
+    </Dialog>
+  );
+}
+
+/** How the server's work on it stands. */
+function Analysis({ conversation }: { conversation: Conversation }): VNode {
+  const { id, state, job, error, options } = conversation;
+  const cancel = useAction('Cancelling', () => conversations.cancel(id));
+  const retry = useAction('The analysis', (allowDamaged?: boolean) =>
+    conversations.analyze(conversation, { count: options.count, allowDamaged }),
+  );
+  const isMendable = error?.code === 'damaged-audio' && !options.allowDamaged;
+  const isRunning = job?.state === 'running';
+  return (
+    <>
+      {state === 'recording' && <Busy>This live session is still being saved…</Busy>}
+      {state === 'pending' && (
+        <Progress
+          label={`${isRunning ? 'Finding out who spoke when' : 'Waiting for its turn'}. You can leave and come back.`}
+          share={isRunning ? job.progress : undefined}
+          onCancel={() => cancel.run()}
         />
-      ) : (
-        <>
-          {(enrolled.length === 0 || demo.busy) && (
-            <section class="card welcome stack">
-              <h2>Teach it a few voices, then see who said how much</h2>
-              <p class="muted">
-                Twenty seconds of speech is enough to enrol someone. Or start with three synthetic
-                voices, and a conversation in which a stranger joins them.
-              </p>
-              {demo.busy ? (
-                <Busy>Enrolling the demo voices…</Busy>
-              ) : (
-                <div class="actions">
-                  <button class="primary" onClick={tryDemo}>
-                    Try the demo voices
-                  </button>
-                  <button onClick={onNewVoice}>Enrol someone</button>
-                </div>
-              )}
-            </section>
-          )}
-          <section class="well drop invitation stack">
-            <h2>Drop a recording here</h2>
-            <p class="muted">A meeting, a call or an interview, as audio or video.</p>
-            {actions}
-          </section>
-        </>
       )}
-    </DropZone>
+      {state === 'failed' && (
+        <Notice tone={error?.code === 'aborted' ? 'warning' : 'error'}>
+          <span>{isMendable ? 'This file is damaged or cut off.' : error?.message}</span>
+          <button onClick={() => retry.run(isMendable || undefined)}>
+            {isMendable ? 'Use the readable part' : 'Try again'}
+          </button>
+        </Notice>
+      )}
+      <Notice>{(cancel.error ?? retry.error)?.message}</Notice>
+    </>
   );
 }

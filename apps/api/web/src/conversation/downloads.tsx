@@ -1,36 +1,38 @@
-import { TIMELINE_FILES, formatTimeline, type TimelineFormat } from '@whospoke/pipeline/formats';
+import { TIMELINE_FORMATS } from '@whospoke/pipeline/formats';
+import { TRANSCRIPT_FORMATS } from '@whospoke/pipeline/transcripts';
 import type { VNode } from 'preact';
-import type { DrawnTimeline } from '../api.js';
+import { conversations } from '../server/api.js';
 
-const TITLES: Record<TimelineFormat, string> = {
-  html: 'Web page',
-  csv: 'CSV',
-  json: 'JSON',
-  text: 'Text',
-  rttm: 'RTTM',
-  vtt: 'WebVTT',
-  srt: 'SRT',
-  audacity: 'Audacity',
-  events: 'Events',
+const PARTS = {
+  timeline: { title: 'Download the turns', formats: TIMELINE_FORMATS },
+  transcript: { title: 'Download the transcript', formats: TRANSCRIPT_FORMATS },
 };
 
-export function Downloads(props: { timeline: DrawnTimeline; filename: string }): VNode {
-  function download(format: TimelineFormat): void {
-    const { waveform, ...timeline } = props.timeline;
-    const { extension, mediaType } = TIMELINE_FILES[format];
-    const name = props.filename.replace(/(?<=.)\.\w+$/, '');
-    const text = formatTimeline(timeline, format, { name, waveform, saved: true });
-    const href = URL.createObjectURL(new Blob([text], { type: mediaType }));
-    Object.assign(document.createElement('a'), { href, download: name + extension }).click();
-    URL.revokeObjectURL(href);
-  }
+/** Any other format goes by its name in capitals. */
+const TITLES: Record<string, string> = {
+  html: 'Web page',
+  text: 'Text',
+  vtt: 'WebVTT',
+  audacity: 'Audacity',
+  events: 'Events',
+  markdown: 'Markdown',
+};
+
+/** The server writes the files, so they hold every correction. */
+export function Downloads({ id, part }: { id: string; part: keyof typeof PARTS }): VNode {
+  const { title, formats } = PARTS[part];
   return (
-    <div class="actions downloads" role="group" aria-label="Download">
-      <span class="muted fine">Download</span>
-      {Object.entries(TITLES).map(([format, title]) => (
-        <button class="small" onClick={() => download(format as TimelineFormat)}>
-          {title}
-        </button>
+    <div class="actions downloads" role="group" aria-label={title}>
+      <span class="muted fine">{title}</span>
+      {formats.map((format) => (
+        <a
+          key={format}
+          class="button small"
+          href={conversations.downloadUrl(id, part, format)}
+          download
+        >
+          {TITLES[format] ?? format.toUpperCase()}
+        </a>
       ))}
     </div>
   );

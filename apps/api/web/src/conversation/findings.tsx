@@ -1,110 +1,152 @@
-import type { Turn } from '@whospoke/pipeline';
-import { counted, clockTime } from '@whospoke/pipeline/formats';
+import { keepPreviousData, useQuery } from '@tanstack/preact-query';
+import type { Timeline } from '@whospoke/pipeline';
+import { clockTime, counted } from '@whospoke/pipeline/formats';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { DrawnTimeline, Enrollment, SpeakerSummary } from '../api.js';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { conversations, type ConversationDetails } from '../server/api.js';
 import { Notice } from '../ui/feedback.js';
-import { Icon } from '../ui/icon.js';
-import { EnrollmentNotices } from '../voices/enrollment-notices.js';
-import { TalkTime, WaveformChart } from './charts.js';
+import { FileButton } from '../ui/files.js';
+import { ConfirmButton } from '../ui/dialog.js';
+import { Icon, IconButton } from '../ui/icon.js';
+import { Lanes, TalkTime } from './charts.js';
+import { CountDialog, TurnDialog, type Analyzed } from './corrections.js';
 import { Downloads } from './downloads.js';
-import { NamingDialog } from './naming-dialog.js';
 import { usePlayer } from './player.js';
-import { spanText, TurnList } from './turn-list.js';
+import { wordsByTurn } from './transcript.js';
+import { TurnList } from './turn-list.js';
+import { TRANSCRIPT_EXTENSIONS } from './uploads.js';
+import { titled, VoiceDialog } from './voice-dialog.js';
+
+/** Zooming ends at about this much across the screen. */
+const MIN_SHOWN_SECONDS = 8;
+/** Browsers cannot draw much wider. */
+const MAX_ZOOM = 512;
 
 interface Props {
-  file: File;
-  timeline: DrawnTimeline;
-  enrolled: readonly SpeakerSummary[];
-  onEnrolled(): Promise<void>;
+  conversation: ConversationDetails & { timeline: Timeline };
+  at?: number;
+  onFiles(files: File[]): void;
 }
 
-export function Findings({ file, timeline, enrolled, onEnrolled }: Props): VNode {
-  const player = usePlayer(file);
-  const [naming, setNaming] = useState<Turn>();
-  const [enrollment, setEnrollment] = useState<Enrollment>();
+/** A correction holds on to the conversation as it was when the user chose what to correct. */
+type Correction = { seen: Analyzed } & ({ voice: string } | { turn: string } | { count: true });
+
+export function Findings({ conversation, at, onFiles }: Props): VNode {
+  const { id, version, audio } = conversation;
+  const timeline = useMemo(
+    () => titled(conversation),
+    [conversation.timeline, conversation.voices],
+  );
   const { duration, turns, speakers } = timeline;
-  const names = new Set<string | null>(enrolled.map(({ speaker }) => speaker));
+  const player = usePlayer(audio && conversations.audioUrl(id));
+  useEffect(() => player.seek(at ?? 0), [at]);
+  const [zoom, setZoom] = useState(1);
+  const [correction, setCorrection] = useState<Correction>();
+  const seen = { ...conversation, timeline };
+
+  const { data: waveform } = useQuery({
+    queryKey: ['waveform', id, duration],
+    queryFn: () => conversations.waveform(id),
+  });
+  const transcript = useQuery({
+    queryKey: ['transcript', id, version, conversation.transcript?.name],
+    queryFn: () => (conversation.transcript ? conversations.transcript(id) : null),
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+  const words = useMemo(
+    () => (transcript.data ? wordsByTurn(turns, transcript.data.segments) : undefined),
+    [turns, transcript.data],
+  );
+
+  function dialog(): VNode | undefined {
+    if (!correction) return undefined;
+    const common = {
+      isStale: correction.seen.version !== version,
+      onClose: () => setCorrection((open) => (open === correction ? undefined : open)),
+    };
+    if ('voice' in correction) return <VoiceDialog {...correction} {...common} player={player} />;
+    if ('turn' in correction) return <TurnDialog {...correction} {...common} player={player} />;
+    return <CountDialog {...correction} {...common} />;
+  }
 
   return (
     <>
       {player.element}
-      {enrollment && (
-        <>
-          <Notice tone="good">Enrolled {enrollment.speaker}.</Notice>
-          <EnrollmentNotices {...enrollment} />
-        </>
-      )}
       <section class="card stack" aria-label="Timeline">
-        <div class="row">
+        <div class="row wrap">
           <button
             class="primary round"
             aria-label={player.isPlaying ? 'Pause' : 'Play'}
-            disabled={player.isUnplayable}
+            disabled={!player.canPlay}
             onClick={() => player.toggle()}
           >
             <Icon name={player.isPlaying ? 'pause' : 'play'} />
           </button>
           <span class="time grow">
-            {player.isUnplayable
-              ? 'This browser cannot play this format.'
-              : `${clockTime(player.position, 0)} / ${clockTime(duration, 0)}`}
+            {clockTime(player.position, 0)} / {clockTime(duration, 0)}
           </span>
-          <span class="muted fine">
-            {counted(speakers.length, 'voice')} · {counted(turns.length, 'turn')}
+          <span class="actions">
+            <IconButton
+              icon="minus"
+              label="Zoom out"
+              repeats
+              isDisabled={zoom === 1}
+              onClick={() => setZoom(zoom / 2)}
+            />
+            <IconButton
+              icon="plus"
+              label="Zoom in"
+              repeats
+              isDisabled={zoom >= Math.min(MAX_ZOOM, duration / MIN_SHOWN_SECONDS / 2)}
+              onClick={() => setZoom(zoom * 2)}
+            />
           </span>
         </div>
-        <WaveformChart timeline={timeline}>
-          <input
-            type="range"
-            aria-label="Position"
-            aria-valuetext={clockTime(player.position, 0)}
-            max={duration}
-            step="any"
-            value={player.position}
-            onInput={({ currentTarget }) => player.seek(currentTarget.valueAsNumber)}
-          />
-        </WaveformChart>
+        <Notice tone="warning">{player.trouble}</Notice>
+        <Lanes {...{ timeline, waveform, zoom, player }} />
       </section>
-      <div class="columns">
-        <TalkTime timeline={timeline} />
-        <TurnList
+      <div class={words ? 'stack' : 'columns'}>
+        <TalkTime
           timeline={timeline}
-          controls={(turn, voice) => (
-            <>
-              <button
-                class="turn"
-                title={`Play ${spanText(turn)}`}
-                aria-current={player.isWithin(turn)}
-                onClick={() => player.toggle(turn)}
-              >
-                <Icon name={player.isWithin(turn) ? 'pause' : 'play'} />
-                {voice}
-              </button>
-              {!names.has(turn.speaker) && (
-                <button class="small" onClick={() => setNaming(turn)}>
-                  Name
-                </button>
-              )}
-            </>
-          )}
+          unnamed={conversation.voices.flatMap(({ voice, speaker }) => (speaker ? [] : voice))}
+          onVoice={(voice) => setCorrection({ seen, voice })}
+        >
+          <button class="small" onClick={() => setCorrection({ seen, count: true })}>
+            Not {counted(speakers.length, 'voice')}?
+          </button>
+        </TalkTime>
+        <TurnList
+          {...{ timeline, words, player }}
+          onCorrect={(turn) => setCorrection({ seen, turn: turn.id })}
         />
       </div>
-      <Downloads timeline={timeline} filename={file.name} />
-      {naming && (
-        <NamingDialog
-          file={file}
-          turns={turns.filter(({ speaker }) => speaker === naming.speaker)}
-          picked={naming}
-          player={player}
-          onEnrolled={async (result) => {
-            setNaming(undefined);
-            setEnrollment(result);
-            await onEnrolled();
-          }}
-          onClose={() => setNaming(undefined)}
-        />
-      )}
+      <Notice>{transcript.error?.message}</Notice>
+      <section class="card stack" aria-label="Files" tabIndex={-1}>
+        <Downloads id={id} part="timeline" />
+        {conversation.transcript && <Downloads id={id} part="transcript" />}
+        <div class="actions">
+          <FileButton accept={TRANSCRIPT_EXTENSIONS.join()} onFiles={onFiles}>
+            {conversation.transcript ? 'Replace the transcript' : 'Add a transcript'}
+          </FileButton>
+          {conversation.transcript ? (
+            <ConfirmButton
+              label="Remove the transcript"
+              question="Remove the transcript?"
+              verb="Remove"
+              onConfirm={() => conversations.removeTranscript(id)}
+            >
+              <span class="name">{conversation.transcript.name}</span>
+            </ConfirmButton>
+          ) : (
+            <span class="muted fine">
+              Whisper’s JSON, SRT or WebVTT. You can also drop it here.
+            </span>
+          )}
+        </div>
+      </section>
+      {dialog()}
     </>
   );
 }

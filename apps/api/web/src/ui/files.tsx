@@ -31,8 +31,9 @@ export function DropZone({ onFiles, children, ...props }: FileProps & { class: s
 export function FileButton({
   onFiles,
   multiple,
+  accept,
   children,
-}: FileProps & { multiple?: boolean }): VNode {
+}: FileProps & { multiple?: boolean; accept?: string }): VNode {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -44,6 +45,7 @@ export function FileButton({
         type="file"
         hidden
         multiple={multiple}
+        accept={accept}
         onChange={({ currentTarget }) => {
           const files = [...(currentTarget.files ?? [])];
           // Or choosing the same file again would be no change.

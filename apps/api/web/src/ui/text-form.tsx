@@ -1,38 +1,62 @@
-import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { ComponentProps, VNode } from 'preact';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import type { Action } from '../server/queries.js';
 import { Notice } from './feedback.js';
-import { useTask } from './hooks.js';
 
 interface Props {
   label: string;
-  action: string;
-  input?: { defaultValue: string } | { type: 'password'; pattern: string; title: string };
-  onSubmit(text: string): Promise<unknown> | unknown;
+  submit: string;
+  action: Action<[text: string]>;
+  input?: ComponentProps<'input'>;
+  suggestions?: readonly string[];
+  onCancel?(): void;
 }
 
 /** Asks for one line of text, and shows why it was refused. */
-export function TextForm({ label, action, input, onSubmit }: Props): VNode {
-  const { busy, error, run } = useTask();
+export function TextForm({ label, submit, action, input, suggestions, onCancel }: Props): VNode {
   const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
+  const listId = useId();
+  useLayoutEffect(() => {
+    field.current?.focus();
+    field.current?.select();
+  }, []);
   return (
     <form
       class="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!busy) void run(async () => onSubmit(field.current?.value.trim() ?? ''));
+        action.run(field.current?.value.trim() ?? '');
       }}
     >
-      <div class="row end">
+      <div class="row end wrap">
         <label class="field">
           {label}
-          <input ref={field} required autofocus autocomplete="off" {...input} />
+          <input
+            ref={field}
+            required
+            autofocus
+            autocomplete="off"
+            list={suggestions && listId}
+            {...(input as object)}
+          />
         </label>
-        <button class="primary" aria-disabled={busy}>
-          {action}
-        </button>
+        <div class="actions">
+          <button class="primary" aria-disabled={action.isBusy}>
+            {submit}
+          </button>
+          {onCancel && (
+            <button type="button" onClick={onCancel}>
+              Cancel
+            </button>
+          )}
+        </div>
       </div>
-      <Notice>{error}</Notice>
+      <datalist id={listId}>
+        {suggestions?.map((value) => (
+          <option key={value} value={value} />
+        ))}
+      </datalist>
+      <Notice>{action.error?.message}</Notice>
     </form>
   );
 }

@@ -1,37 +1,37 @@
 import type { VNode } from 'preact';
-import type { SpeakerSummary } from '../api.js';
+import { useSpeakers } from '../server/queries.js';
 import { Icon } from '../ui/icon.js';
 
 interface Props {
-  speakers: readonly SpeakerSummary[];
   absent: readonly string[];
   onAbsent(absent: string[]): void;
-  /** With no name for a new voice. */
+  /** With no name for a new speaker. */
   onOpen(name?: string): void;
 }
 
-export function VoiceList({ speakers, absent, onAbsent, onOpen }: Props): VNode {
+export function SpeakerList({ absent, onAbsent, onOpen }: Props): VNode {
+  const speakers = useSpeakers();
   const everyone = speakers.map(({ speaker }) => speaker);
   const allTakePart = !everyone.some((name) => absent.includes(name));
   return (
-    <section class="card stack" aria-label="Voices">
+    <section class="card stack" aria-label="Speakers" tabIndex={-1}>
       <header class="row">
-        <h2>Voices</h2>
+        <h2>Speakers</h2>
         <button class="small" onClick={() => onOpen()}>
-          <Icon name="plus" /> New voice
+          <Icon name="plus" /> New speaker
         </button>
       </header>
       {speakers.length === 0 ? (
         <p class="muted">Nobody is enrolled yet.</p>
       ) : (
         <p class="row muted fine">
-          Ticked voices take part.
+          The ticked take part live.
           <button class="link" onClick={() => onAbsent(allTakePart ? everyone : [])}>
             {allTakePart ? 'Untick all' : 'Tick all'}
           </button>
         </p>
       )}
-      <ul class="voices">
+      <ul class="entries">
         {speakers.map(({ speaker, speechSeconds, wantedSeconds }) => (
           <li key={speaker}>
             <input
@@ -46,7 +46,7 @@ export function VoiceList({ speakers, absent, onAbsent, onOpen }: Props): VNode 
                 )
               }
             />
-            <button class="quiet" onClick={() => onOpen(speaker)}>
+            <button class="quiet entry" onClick={() => onOpen(speaker)}>
               <span class="grow">
                 <strong class="name">{speaker}</strong>
                 <span class="muted fine">
