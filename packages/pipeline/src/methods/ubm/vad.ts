@@ -19,7 +19,7 @@ export const POOLING_RATES = [1 / 4, 1 / 24] as const;
  * The log odds add up within these bounds, and a frame is speech while their sum is positive. A
  * sound starts as speech, and speech is found again sooner than it is given up.
  */
-const SUM = { least: -12, first: 30, most: 40 };
+const SUM = { least: -20, first: 40, most: 70 };
 /** The most that one step counts, either way. */
 const MOST_PER_STEP = 5;
 
