@@ -80,15 +80,20 @@ it('so does the library, over a telephone too, and a poor MP3 gets no wrong name
 });
 
 it('so does the server', async () => {
+  const key = crypto.randomUUID();
   const options = ['--port', '0', '--threads', '1', '--db', db];
   const server = spawn(process.execPath, [join(ROOT, 'apps/api/dist/main.js'), ...options], {
-    env: { ...process.env, WHOSPOKE_MODELS: models },
+    env: { ...process.env, WHOSPOKE_MODELS: models, WHOSPOKE_API_KEY: key },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   onTestFinished(async () => void (server.kill(), await once(server, 'close')));
   const [line] = await once(createInterface(server.stdout), 'line');
   for (const [i, { clip }] of people.entries()) {
-    const init = { method: 'POST', body: readFileSync(clip) };
+    const init = {
+      method: 'POST',
+      headers: { Authorization: `Bearer ${key}` },
+      body: readFileSync(clip),
+    };
     const response = await fetch(`${JSON.parse(line).url}/v1/identify`, init);
     expect(await response.json()).toMatchObject(expected[i]);
   }
