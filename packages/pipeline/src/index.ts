@@ -22,13 +22,8 @@ export type {
   ConversationDetails,
   PcmFormat,
 } from './archive/conversation.js';
-export type {
-  Conversations,
-  Guard,
-  SavedTranscript,
-  ScanOptions,
-  ScanResult,
-} from './archive/conversations.js';
+export type { Conversations, Guard, SavedTranscript } from './archive/conversations.js';
+export type { ScanOptions, ScanResult } from './archive/saving.js';
 export type { TurnOwner } from './archive/corrections.js';
 export type {
   Find,

@@ -1,4 +1,4 @@
-// Saving a conversation has two steps: the analysis, which runs anywhere, and its commit.
+// From audio to turns and embeddings, and from those to a conversation's voices.
 import type { AudioSource, ReadOptions } from '@whospoke/dsp';
 import { Waveform, type Envelope } from '../charts/waveform.js';
 import { groupBy } from '../core/group-by.js';

@@ -45,7 +45,10 @@ export async function assignTurn(
       speakerId === null ? [] : await tables.appearances.select({ speakerId }, ['voice']);
     const cluster = 1 + Math.max(...labels.keys());
     const voice = known?.voice ?? (await newVoice(tables));
-    owner = { ...UNLINKED, cluster, voice, speakerId, recording: null, erased: 0 };
+    // Until the user says whose it is, an erased person's turn may still be theirs.
+    const source = identities.find((identity) => identity.cluster === turns[place].cluster)!;
+    const erased = speakerId === null ? source.erased : 0;
+    owner = { ...UNLINKED, cluster, voice, speakerId, recording: null, erased };
     identities.push(owner);
   }
   const corrected = { ...turns[place], cluster: owner.cluster, confidence: 1 };

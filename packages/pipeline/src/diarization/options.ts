@@ -46,7 +46,7 @@ export interface Settings extends Bounds {
   readonly onSamples?: (samples: Float32Array) => void;
 }
 
-function boundsOf({ count, minSpeakers, maxSpeakers }: TrackOptions): Bounds {
+export function boundsOf({ count, minSpeakers, maxSpeakers }: TrackOptions): Bounds {
   checkWhole('The number of speakers', count, 1, MAX_VOICES);
   checkWhole('The least number of speakers', minSpeakers, 1, MAX_VOICES);
   checkWhole('The greatest number of speakers', maxSpeakers, minSpeakers ?? 1, MAX_VOICES);

@@ -1,6 +1,6 @@
 import type { ReadOptions } from '@whospoke/dsp';
 import type { AnalysisOptions } from '../archive/conversation.js';
-import type { Analysis, ScanOptions } from '../archive/conversations.js';
+import type { Analysis, ScanOptions } from '../archive/saving.js';
 import type { FindOptions, NameOptions } from '../archive/voices.js';
 import { Waveform, type Envelope } from '../charts/waveform.js';
 import { describeError, errorFrom, type ErrorInfo } from '../core/errors.js';

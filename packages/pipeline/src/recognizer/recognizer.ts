@@ -7,7 +7,8 @@ import {
   type ClipEmbedding,
   type VoiceEmbedding,
 } from '../archive/clips.js';
-import { Conversations, type ScanOptions } from '../archive/conversations.js';
+import { Conversations } from '../archive/conversations.js';
+import type { ScanOptions } from '../archive/saving.js';
 import { Archive } from '../archive/archive.js';
 import { Voices } from '../archive/voices.js';
 import type { Timeline, TrackEvent } from '../core/timeline.js';
