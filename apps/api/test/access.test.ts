@@ -1,7 +1,10 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { chmodSync, closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { demo } from './support/audio.js';
 import { openLive } from './support/live.js';
 import { MAIN, PATIENTLY, serverForTest, startServer, type Server } from './support/server.js';
 
@@ -22,6 +25,61 @@ describe('without a key', () => {
   let server: Server;
   beforeAll(async () => (server = await startServer()).stop);
   beforeAll(() => server.enroll('awb'));
+
+  test('it needs the token that it prints, which is private, lasting and not logged', async () => {
+    for (let i = 0; i < 12; i++) {
+      expect(
+        (await ask(server, 'GET', '/v1/speakers', { Authorization: 'Bearer no' })).status,
+      ).toBe(401);
+    }
+    expect((await fetch(`${server.url}/v1/speakers`)).status).toBe(401);
+    await server.restart();
+    await expect.poll(() => server.printed, PATIENTLY).toEqual([`Open ${server.pageUrl}`]);
+    expect((await server.call('GET', '/v1/speakers')).status).toBe(200);
+    expect(statSync(server.tokenFile).mode & 0o777).toBe(0o600);
+    expect(JSON.stringify(server.logs)).not.toContain(server.token);
+  });
+
+  test('standard error that goes to a file does not get the token', async () => {
+    const path = join(server.folder, 'errors.log');
+    const file = openSync(path, 'w');
+    const flags = ['--port', '0', '--db', server.db, '--token-file', server.tokenFile];
+    const child = spawn(process.execPath, [MAIN, ...flags], {
+      env: { WHOSPOKE_MODELS: 'none' },
+      stdio: ['ignore', file, file],
+    });
+    onTestFinished(() => void child.kill('SIGKILL'));
+    closeSync(file);
+    await expect.poll(() => readFileSync(path, 'utf8'), PATIENTLY).toContain(server.tokenFile);
+    expect(readFileSync(path, 'utf8')).not.toContain(server.token);
+  });
+
+  test('it does not start on a token that others could have read', () => {
+    chmodSync(server.tokenFile, 0o644);
+    onTestFinished(() => chmodSync(server.tokenFile, 0o600));
+    const flags = ['--port', '0', '--db', server.db, '--token-file', server.tokenFile];
+    const { status, stderr } = spawnSync(process.execPath, [MAIN, ...flags], {
+      env: {},
+      encoding: 'utf8',
+      ...PATIENTLY,
+    });
+    expect([status, stderr]).toEqual([2, expect.stringContaining('open to other users')]);
+  });
+
+  test("the page's cookie plays a recording, and does nothing else", async () => {
+    const cookie = (await server.fetch('/v1/session', { method: 'POST' })).headers.get(
+      'set-cookie',
+    )!;
+    expect(cookie).toMatch(/HttpOnly; SameSite=Strict/);
+    expect(cookie).not.toContain(server.token);
+    const [{ id }] = (await server.call('GET', '/v1/speakers/awb')).body.recordings;
+    const statusOf = async (method: string, path: string) =>
+      (await server.fetch(path, { method, headers: { Cookie: `a=b; ${cookie.split(';')[0]}` } }))
+        .status;
+    expect(await statusOf('GET', `/v1/speakers/awb/recordings/${id}`)).toBe(200);
+    expect(await statusOf('DELETE', `/v1/speakers/awb/recordings/${id}`)).toBe(401);
+    expect(await statusOf('GET', '/v1/conversations')).toBe(401);
+  });
 
   test('it listens on loopback', () => {
     expect(new URL(server.url).hostname).toBe('127.0.0.1');
@@ -143,6 +201,46 @@ describe('with a key', () => {
   });
 });
 
+test('the recognition key opens only the routes that recognise, and saves nothing', async () => {
+  const server = await serverForTest([], KEY, { WHOSPOKE_RECOGNITION_KEY: 'lesser' });
+  await server.enroll('awb');
+  const headers = { Authorization: 'Bearer lesser' };
+  const { paths } = (await server.call('GET', '/openapi.json')).body;
+  const allowed = [];
+  for (const [path, methods] of Object.entries<object>(paths)) {
+    for (const method of Object.keys(methods)) {
+      const response = await server.fetch(path.replace(/{\w+}/g, 'awb'), {
+        method: method.toUpperCase(),
+        headers,
+      });
+      await response.body?.cancel();
+      if (response.status !== 403) allowed.push(path);
+    }
+  }
+  const recognizing = [
+    'identify',
+    'verify/{name}',
+    'track',
+    'diarize',
+    'compare',
+    'live',
+    'twilio',
+    'twilio/{callSid}/events',
+    'capabilities',
+  ];
+  expect(new Set(allowed)).toEqual(
+    new Set([
+      ...recognizing.map((route) => `/v1/${route}`),
+      '/openapi.json',
+      '/healthz',
+      '/readyz',
+    ]),
+  );
+  const body = demo('clips/awb.opus');
+  expect((await server.fetch('/v1/identify', { method: 'POST', headers, body })).status).toBe(200);
+  await expect(openLive(server, '?save=true', { headers })).rejects.toThrow('403');
+});
+
 describe('wrong keys', () => {
   const attempt = (server: Server, key: string, headers = {}) =>
     ask(server, 'GET', '/v1/speakers', { Authorization: `Bearer ${key}`, ...headers });
@@ -170,6 +268,15 @@ describe('wrong keys', () => {
     const statuses = (await text(socket)).match(/(?<=HTTP\/1.1 )\d+/g);
     expect(statuses?.slice(2)).toEqual(['429', '429']);
   });
+
+  test.each(['192.0.2.1', '[2001:db8::1]'])(
+    "a proxy's %s counts as one, whatever its port",
+    async (host) => {
+      const server = await serverForTest(['--max-wrong-keys', '1', '--proxies', '1'], KEY);
+      await attempt(server, 'wrong', { 'X-Forwarded-For': `${host}:50001` });
+      expect((await attempt(server, KEY, { 'X-Forwarded-For': `${host}:50002` })).status).toBe(429);
+    },
+  );
 
   test("behind a proxy, one client's do not shut out another", async () => {
     const server = await serverForTest(['--max-wrong-keys', '1', '--proxies', '1'], KEY);

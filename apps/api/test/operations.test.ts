@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { DEFAULT_METHOD, METHOD_NAMES } from '@whospoke/pipeline';
 import { expect, test } from 'vitest';
 import { demo, pcmOf } from './support/audio.js';
@@ -69,6 +72,16 @@ test('a second signal stops it at once, and leaves no upload on the disk', async
   await expect.poll(server.spooled, PATIENTLY).toHaveLength(1);
   const signals = setInterval(() => server.child.kill('SIGTERM'), 200);
   expect(await server.exited.finally(() => clearInterval(signals))).toBe(1);
+  expect(server.spooled()).toEqual([]);
+});
+
+test('a kill leaves no upload either, once the server has started again', async () => {
+  const server = await serverForTest();
+  server.begin('POST', '/v1/track').outgoing.write(new Uint8Array(1_500_000));
+  await expect.poll(server.spooled, PATIENTLY).toHaveLength(1);
+  // As on a system where an upload keeps its name.
+  writeFileSync(join(server.folder, `whospoke-upload-${server.child.pid}-${randomUUID()}`), 'RIFF');
+  await server.restart('SIGKILL');
   expect(server.spooled()).toEqual([]);
 });
 

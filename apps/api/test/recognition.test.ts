@@ -1,7 +1,14 @@
 import { encodeWav, METHOD_NAMES, WORKING_RATE } from '@whospoke/pipeline';
 import { parseRttm, TIMELINE_FORMATS } from '@whospoke/pipeline/formats';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { Identification, Problem, Timeline } from '../src/schemas/results.js';
+import {
+  ClipEmbedding,
+  Comparison,
+  Identification,
+  Problem,
+  Timeline,
+  VoiceEmbeddings,
+} from '../src/schemas/results.js';
 import { demo, orderOf, pcmOf, wavOf } from './support/audio.js';
 import { openLive } from './support/live.js';
 import { PATIENTLY, startServer, type Server } from './support/server.js';
@@ -19,6 +26,12 @@ beforeAll(async () => {
 
 const identify = async (query: string, body: BodyInit = demo('clips/awb.opus')) =>
   (await server.call('POST', `/v1/identify${query}`, body)).body;
+
+function formOf(files: Record<string, BlobPart>) {
+  const form = new FormData();
+  for (const [name, content] of Object.entries(files)) form.append(name, new Blob([content]), name);
+  return form;
+}
 
 describe('clips', () => {
   test('a raw body and a form give the same answer', async () => {
@@ -68,6 +81,36 @@ describe('clips', () => {
     });
   });
 
+  test('a time range picks one person out of a conversation', async () => {
+    const talk = demo('conversation.opus');
+    expect((await identify('?start=4.5&end=9.4', talk)).speaker).toBe('awb');
+    expect((await server.call('POST', '/v1/verify/slt?end=4', talk)).body.speaker).toBe('slt');
+  });
+
+  test.each([
+    ['voices/awb/1.opus', 'same'],
+    ['clips/slt.opus', 'different'],
+  ])('compare finds %s %s', async (other, status) => {
+    const form = formOf({ first: demo('clips/awb.opus'), second: demo(other) });
+    expect(Comparison.parse((await server.call('POST', '/v1/compare', form)).body).status).toBe(
+      status,
+    );
+  });
+
+  test('embed gives unit vectors, for a clip or for each voice', async () => {
+    const embed = async (query: string) =>
+      (await server.call('POST', `/v1/embed${query}`, await wavOf(...TALK))).body;
+    expect(Math.hypot(...ClipEmbedding.parse(await embed('')).vector)).toBeCloseTo(1);
+    expect(VoiceEmbeddings.parse(await embed('?diarize=true&count=3')).voices).toHaveLength(3);
+  });
+
+  test('the neural method is refused where its network is missing', async () => {
+    expect(await identify('?method=neural')).toMatchObject({
+      status: 400,
+      code: 'models-unavailable',
+    });
+  });
+
   test('silence is an answer and no error', async () => {
     expect((await identify('', encodeWav(new Float32Array(WORKING_RATE)))).status).toBe(
       'no-speech',
@@ -114,6 +157,19 @@ describe('recordings', () => {
     });
     expect(response.status).toBe(200);
     expect(await response.text()).toContain('slt');
+  });
+
+  test('diarize keeps to a bound on the number of speakers', async () => {
+    const { body } = await server.call('POST', '/v1/diarize?maxSpeakers=2', await wavOf(...TALK));
+    expect(body.speakers).toHaveLength(2);
+  });
+
+  test("a form's transcript comes back with its speakers", async () => {
+    const transcript = JSON.stringify({ segments: [{ start: 1, end: 2, text: 'Hello.' }] });
+    const body = formOf({ transcript, audio: demo('clips/slt.opus') });
+    const response = await server.fetch('/v1/track?format=markdown', { method: 'POST', body });
+    expect(await response.text()).toMatch(/slt.*Hello\./);
+    expect((await server.call('POST', '/v1/track?format=rttm', body)).status).toBe(400);
   });
 
   test('RTTM carries the name given to the recording', async () => {
@@ -210,6 +266,7 @@ describe('bad requests get a problem document', () => {
     ['PATCH', '/v1/speakers/awb', '{', 400, 'invalid-argument', 'JSON'],
     ['PATCH', '/v1/speakers/awb', '{"speaker":1}', 400, 'invalid-argument', 'speaker'],
     ['GET', '/v1/speakers/%E0', undefined, 400, 'invalid-argument', 'decode'],
+    ['POST', '/v1/compare', clip, 400, 'invalid-argument', 'two clips'],
     ['GET', '/v1/live', undefined, 426, 'upgrade-required', 'WebSocket'],
     ['GET', '/v2/speakers', undefined, 404, 'route-not-found', 'route'],
   ])('%# %s %s', async (method, path, body, status, code, cause) => {

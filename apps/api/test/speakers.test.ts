@@ -163,3 +163,18 @@ test('an upload under way follows a rename, and does not undo an erasure', async
   const listed = (await own.call('GET', '/v1/speakers')).body;
   expect(listed).toMatchObject([{ speaker: 'Anne', recordings: 2 }]);
 });
+
+test('two names for one person are merged, and a last recording can be protected', async () => {
+  const own = await serverForTest();
+  await own.call('POST', '/v1/speakers/Ann/recordings', demo('voices/slt/1.opus'));
+  await own.call('POST', '/v1/speakers/Anne/recordings?force=true', demo('voices/slt/2.opus'));
+  const { body } = await own.call('POST', '/v1/speakers/Ann/merge', '{"into":"Anne"}');
+  const statuses = [];
+  for (const { id } of body.recordings) {
+    statuses.push(
+      (await own.call('DELETE', `/v1/speakers/Anne/recordings/${id}?keepSpeaker=true`)).status,
+    );
+  }
+  expect(statuses).toEqual([204, 409]);
+  expect((await own.call('GET', '/v1/speakers')).body).toMatchObject([{ speaker: 'Anne' }]);
+});
