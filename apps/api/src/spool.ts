@@ -8,7 +8,8 @@ import { HttpError } from './problems.js';
 /** A request up to this size never touches the disk. */
 const IN_MEMORY_BYTES = 1_000_000;
 
-const PREFIX = 'whospoke-upload-';
+/** The name of a file, with the id of its process. */
+const SPOOLED = /^whospoke-upload-(\d+)-[\da-f-]{36}$/;
 
 /** On Linux, threads and ffmpeg can open a file here after it has lost its name. */
 const DESCRIPTORS = `/proc/${process.pid}/fd`;
@@ -48,10 +49,10 @@ export class Spool {
   }
 
   private async newFile(): Promise<{ handle: FileHandle; path: string }> {
-    const name = join(tmpdir(), `${PREFIX}${process.pid}-${randomUUID()}`);
+    const name = join(tmpdir(), `whospoke-upload-${process.pid}-${randomUUID()}`);
     const handle = await open(name, 'ax', 0o600);
     this.files.push({ handle, name });
-    if (hasDescriptors) rmSync(name);
+    if (hasDescriptors) rmSync(name, { force: true });
     return { handle, path: hasDescriptors ? `${DESCRIPTORS}/${handle.fd}` : name };
   }
 }
@@ -65,14 +66,21 @@ function explainFullDisk(error: NodeJS.ErrnoException): never {
 
 /** Erases the files of servers that have ended, counting this one. Call it at start and at exit. */
 export function clearSpools(): void {
-  const names = existsSync(tmpdir()) ? readdirSync(tmpdir()) : [];
-  for (const name of names) {
-    const pid = Number(new RegExp(`^${PREFIX}(\\d+)-[\\da-f-]{36}$`).exec(name)?.[1]);
-    try {
-      if (pid === process.pid || (pid && !isRunning(pid))) rmSync(join(tmpdir(), name));
-    } catch {
-      // It is another user's, or another server was quicker.
+  // A folder may be closed to listing, and a file may be another user's.
+  ignoringErrors(() => {
+    for (const name of readdirSync(tmpdir())) {
+      const pid = Number(SPOOLED.exec(name)?.[1]);
+      const isLeft = pid === process.pid || (pid > 0 && !isRunning(pid));
+      if (isLeft) ignoringErrors(() => rmSync(join(tmpdir(), name)));
     }
+  });
+}
+
+function ignoringErrors(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // Clearing up is no reason to refuse service.
   }
 }
 

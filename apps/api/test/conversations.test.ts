@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { encodeWav, WORKING_RATE } from '@whospoke/pipeline';
 import { TIMELINE_FORMATS } from '@whospoke/pipeline/formats';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Conversation, Findings, Transcript, Voice } from '../src/schemas/results.js';
@@ -181,7 +182,7 @@ test('erasing a person lists the kept audio that holds them, or erases it too', 
   await server.enroll('awb');
   await server.enroll('slt');
   const { id } = await saved(server, '?title=Talk');
-  const other = await saved(server, '', demo('clips/rms.opus'));
+  const other = await saved(server, '', encodeWav(new Float32Array(WORKING_RATE)));
   expect(await server.call('DELETE', '/v1/speakers/awb')).toEqual({
     status: 200,
     body: { conversations: [{ id, title: 'Talk', erased: false }] },

@@ -7,13 +7,12 @@ import { measureBatches } from './speed/batches.js';
 import { measureCrowd } from './speed/crowd.js';
 import { measureDecoding } from './speed/decoding.js';
 import { measureInterfaces } from './speed/interfaces.js';
-import { measureLoad } from './speed/load.js';
 import { prepareMaterial, type Peers } from './speed/material.js';
 import { measureMfcc } from './speed/mfcc.js';
 import { markdown } from './speed/table.js';
 import { measureTrainers } from './speed/trainers.js';
 
-const USUAL_PARTS = {
+const PARTS = {
   batches: measureBatches,
   crowd: measureCrowd,
   interfaces: measureInterfaces,
@@ -21,8 +20,6 @@ const USUAL_PARTS = {
   mfcc: measureMfcc,
   trainers: measureTrainers,
 };
-/** The others take minutes each. */
-const PARTS = { ...USUAL_PARTS, load: measureLoad };
 type Part = keyof typeof PARTS;
 
 const [enrollFolder, testFolder] = program
@@ -32,7 +29,7 @@ const [enrollFolder, testFolder] = program
   .addOption(
     new Option('--parts <name...>', 'what to measure')
       .choices(Object.keys(PARTS))
-      .default(Object.keys(USUAL_PARTS)),
+      .default(Object.keys(PARTS)),
   )
   .option('--peer <command>', "another system that takes whospoke's enroll and identify arguments")
   .option('--python <path>', 'a Python that has librosa')

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { addAbortListener, once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { PcmEncoding } from '@whospoke/pipeline';
 import type { z } from 'zod';
@@ -47,14 +47,14 @@ export class LiveSession {
   /** Resolves once the summary is sent, and rejects with whatever came before that. */
   async run(pcm: AsyncIterable<Uint8Array>): Promise<void> {
     const { connection, services } = this;
-    const ended = new AbortController();
+    let onClosing: Disposable | undefined;
     const timer = this.choices.progress ? setInterval(() => this.report(), PROGRESS_MS) : undefined;
     try {
       if (this.choices.save) await this.startSaving();
       if (!this.audience.outlivesClient) {
-        onAbort(connection.signal, ended.signal, () => this.fail(connection.signal.reason));
+        addAbortListener(connection.signal, () => this.fail(connection.signal.reason));
       }
-      onAbort(services.closing, ended.signal, () => {
+      onClosing = addAbortListener(services.closing, () => {
         this.audience.notify({ type: 'closing' });
         connection.stopReceivingSoon();
       });
@@ -65,7 +65,7 @@ export class LiveSession {
       await this.audience.send(summary!);
     } finally {
       clearInterval(timer);
-      ended.abort();
+      onClosing?.[Symbol.dispose]();
     }
   }
 
@@ -151,9 +151,4 @@ export class LiveSession {
       savedSeconds: this.recorder && seconds(this.recorder.savedBytes),
     });
   }
-}
-
-function onAbort(signal: AbortSignal, until: AbortSignal, listener: () => void): void {
-  if (signal.aborted) listener();
-  else signal.addEventListener('abort', listener, { signal: until });
 }

@@ -3,9 +3,9 @@ import { runBatch } from '@whospoke/pipeline/node';
 import { postRepeatedly } from './repeat.js';
 import type { Figures, Workload } from './workload.js';
 
-const WARM_UP_CLIPS = 2000;
-const TIMED_CLIPS = 10_000;
-const MEMORY_READINGS = 5;
+const WARM_UP_CLIPS = 1000;
+const TIMED_CLIPS = 3000;
+const [MEMORY_REQUESTS, MEMORY_STEP] = [40_000, 5000];
 const FLOOD_REQUESTS = 500;
 
 function identifyMany({ server, clip }: Workload, count: number): Promise<void> {
@@ -29,20 +29,15 @@ async function timeLibrary({ db, clip }: Workload): Promise<{ ms: number; cpuMs:
   return { ms: end.ms - start.ms, cpuMs: end.cpuMs - start.cpuMs };
 }
 
-/** The rate of 3 s clips against the library's, and the server's memory along the way. */
+/** The rate of 3 s clips against the library's. */
 export async function measureClips(workload: Workload): Promise<Figures> {
   const { server } = workload;
   const library = await timeLibrary(workload);
   await identifyMany(workload, WARM_UP_CLIPS);
 
-  const memory: Figures = {};
   const cpuBefore = await server.metric('process_cpu_seconds_total');
   const start = performance.now();
-  for (let reading = 0; reading <= MEMORY_READINGS; reading++) {
-    if (reading > 0) await identifyMany(workload, TIMED_CLIPS / MEMORY_READINGS);
-    const bytes = await server.metric('process_resident_memory_bytes');
-    memory[`MB after ${(reading * TIMED_CLIPS) / MEMORY_READINGS} requests`] = bytes / 1e6;
-  }
+  await identifyMany(workload, TIMED_CLIPS);
   const ms = performance.now() - start;
   const cpuSeconds = (await server.metric('process_cpu_seconds_total')) - cpuBefore;
   return {
@@ -51,8 +46,18 @@ export async function measureClips(workload: Workload): Promise<Figures> {
     'HTTP against library, %': (100 * library.ms) / ms,
     'library, CPU ms per clip': library.cpuMs / TIMED_CLIPS,
     'server, CPU ms per clip': (1000 * cpuSeconds) / TIMED_CLIPS,
-    ...memory,
   };
+}
+
+/** With `ubm`, which is quickest: a leak is more likely in the server than in a network. */
+export async function measureMemory({ server, clip }: Workload): Promise<Figures> {
+  const figures: Figures = {};
+  for (let sent = MEMORY_STEP; sent <= MEMORY_REQUESTS; sent += MEMORY_STEP) {
+    await postRepeatedly(server, '/v1/identify?method=ubm', clip, MEMORY_STEP);
+    const bytes = await server.metric('process_resident_memory_bytes');
+    figures[`MB after ${sent} requests`] = bytes / 1e6;
+  }
+  return figures;
 }
 
 /** Far more uploads at once than the server admits, and then a normal load. */

@@ -3,10 +3,11 @@ import { setTimeout } from 'node:timers/promises';
 import { WORKING_RATE, type TrackEvent } from '@whospoke/pipeline';
 import { WebSocket } from 'ws';
 import type { BenchServer } from './server.js';
-import { looped, type Figures, type Workload } from './workload.js';
+import { looped, whileProbingHealth, type Figures, type Workload } from './workload.js';
 
-const STREAMS = 50;
+const STREAMS = 25;
 const SECONDS = 60;
+const WARM_UP_SECONDS = 4;
 const CHUNK_SECONDS = 0.1;
 
 interface Lags {
@@ -44,8 +45,13 @@ async function stream({ url, headers }: BenchServer, samples: Float32Array): Pro
 
 export async function measureLive({ server, talk }: Workload): Promise<Figures> {
   const samples = looped(talk, SECONDS);
+  await stream(server, looped(talk, WARM_UP_SECONDS));
   const cpuBefore = await server.metric('process_cpu_seconds_total');
-  const lags = await Promise.all(Array.from({ length: STREAMS }, () => stream(server, samples)));
+  // Real streams do not begin in step.
+  const streams = Array.from({ length: STREAMS }, (_, i) =>
+    setTimeout((1000 * i) / STREAMS).then(() => stream(server, samples)),
+  );
+  const [lags, health] = await whileProbingHealth(server, Promise.all(streams));
   const cpuSeconds = (await server.metric('process_cpu_seconds_total')) - cpuBefore;
   return {
     streams: STREAMS,
@@ -53,5 +59,6 @@ export async function measureLive({ server, talk }: Workload): Promise<Figures> 
     'latest news of a turn, s': Math.max(...lags.flatMap(({ turns }) => turns)),
     'latest summary, s': Math.max(...lags.map(({ summary }) => summary)),
     'server, % of one core': (100 * cpuSeconds) / SECONDS,
+    ...health,
   };
 }

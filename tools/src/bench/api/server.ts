@@ -24,10 +24,10 @@ export interface BenchServer {
 }
 
 /** The built API with its default limits, in a process of its own on a free loopback port. */
-export async function startServer(db: string, flags: string[] = []): Promise<BenchServer> {
+export async function startServer(db: string): Promise<BenchServer> {
   const key = randomUUID();
   const headers = { Authorization: `Bearer ${key}` };
-  const child = spawn(process.execPath, [MAIN, '--port', '0', '--db', db, ...flags], {
+  const child = spawn(process.execPath, [MAIN, '--port', '0', '--db', db], {
     env: { ...process.env, WHOSPOKE_API_KEY: key },
     stdio: ['ignore', 'pipe', 'inherit'],
     timeout: DEADLINE_MS,
