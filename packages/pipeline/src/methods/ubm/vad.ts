@@ -19,7 +19,9 @@ export const POOLING_RATES = [1 / 4, 1 / 24] as const;
  * The log odds add up within these bounds, and a frame is speech while their sum is positive. A
  * sound starts as speech, and speech is found again sooner than it is given up.
  */
-const SUM = { least: -20, first: 40, most: 70 };
+const SUM = { least: -25, first: 40, most: 70 };
+/** Added to each step: losing speech is worse than hearing a noise. */
+const SPEECH_BIAS = 0.5;
 /** The most that one step counts, either way. */
 const MOST_PER_STEP = 5;
 
@@ -96,7 +98,7 @@ export function startVad(): (frames: FlaggedFrames) => FlaggedFrames {
     const logOdds = steps.length > 0 ? network.run(vadInputs(features, steps), state)[3].data : [];
     for (let frame = 0, step = 0; frame < isSpeech.length; frame++) {
       if (frame === steps[step]) {
-        sum += clamp(logOdds[step++], -MOST_PER_STEP, MOST_PER_STEP);
+        sum += clamp(logOdds[step++] + SPEECH_BIAS, -MOST_PER_STEP, MOST_PER_STEP);
         sum = clamp(sum, SUM.least, SUM.most);
       }
       if (sum < 0) isSpeech[frame] = 0;
