@@ -1,5 +1,6 @@
 // How alike stretches of speech are, on a scale that does not depend on their lengths.
-import { addTo, multiply, rowOf, scale, zeros, type Linkage, type Matrix } from '@whospoke/models';
+import { addTo, dot, multiply, rowOf, scale, zeros, type Linkage, type Matrix } from '@whospoke/models';
+import type { Embedding } from '../methods/method.js';
 import type { Tuning } from './tuning.js';
 
 /** Where a chunk, or all of a voice's chunks, lies in the embedding space. */
@@ -10,6 +11,8 @@ export interface Centroid {
   readonly weight: number;
   /** The mean affinity among its chunks. Noise and echo lower it. */
   readonly cohesion: number;
+  /** Where most of it was heard. */
+  readonly channel: number;
 }
 
 /** Weighted items, and the mean affinity between the chunks of any two. */
@@ -18,37 +21,46 @@ export interface Affinities {
   readonly weights: readonly number[];
 }
 
+/** How much speech counts when someone else speaks through all of it. */
+export const SHARED_WEIGHT = 0.2;
+/** Taken from the affinity of speech on different channels, which is seldom one person's. */
+const OTHER_CHANNEL = 0.15;
+
 /** The share of an embedding's squared length that is the voice, and not the words or chance. */
 export const reliability = (seconds: number, { halfSeconds }: Tuning): number =>
   seconds / (seconds + halfSeconds);
 
-/** Corrects a unit embedding for attenuation, in place. */
-export function centroidOf(
-  unit: Float32Array,
-  seconds: number,
-  tuning: Tuning,
-  weight = seconds,
-): Centroid {
+/** Of one stretch of speech. Its embedding is corrected for attenuation. */
+export function centroidOf({ vector, seconds }: Embedding, channel: number, isShared: boolean, tuning: Tuning): Centroid {
   return {
-    vector: scale(unit, reliability(seconds, tuning) ** -0.5),
-    weight,
+    vector: scale(vector.slice(), reliability(seconds, tuning) ** -0.5),
+    weight: isShared ? SHARED_WEIGHT * seconds : seconds,
     cohesion: tuning.cohesion,
+    channel,
   };
 }
 
-/** The weighted mean of the members' vectors. */
-export function meanVector(members: readonly Centroid[]): Float32Array {
-  const total = members.reduce((sum, { weight }) => sum + weight, 0);
-  const mean = new Float32Array(members[0].vector.length);
-  for (const { vector, weight } of members) addTo(mean, vector, weight / total);
-  return mean;
+/** The mean affinity between the chunks of two centroids, given their vectors' product. */
+export const affinityOf = (a: Centroid, b: Centroid, product: number = dot(a.vector, b.vector)): number =>
+  a.channel === b.channel ? product : product - OTHER_CHANNEL;
+
+/** Several centroids as one. */
+export function meanOf(members: readonly Centroid[], cohesion: number): Centroid {
+  const weight = members.reduce((sum, member) => sum + member.weight, 0);
+  const vector = new Float32Array(members[0].vector.length);
+  for (const member of members) addTo(vector, member.vector, member.weight / weight);
+  const { channel } = members.reduce((a, b) => (b.weight > a.weight ? b : a));
+  return { vector, weight, cohesion, channel };
 }
 
 export function affinitiesOf(items: readonly Centroid[]): Affinities {
   const vectors = zeros(items.length, items[0].vector.length);
   items.forEach(({ vector }, i) => rowOf(vectors, i).set(vector));
   const matrix = multiply(vectors, vectors, { transposeRight: true });
-  items.forEach(({ cohesion }, i) => (rowOf(matrix, i)[i] = cohesion));
+  items.forEach((a, i) => {
+    const row = rowOf(matrix, i);
+    items.forEach((b, j) => (row[j] = i === j ? a.cohesion : affinityOf(a, b, row[j])));
+  });
   return { matrix, weights: items.map(({ weight }) => weight) };
 }
 

@@ -4,7 +4,7 @@ import { selectRows, type Matrix } from '@whospoke/models';
 import { Intervals, type Span } from '../core/intervals.js';
 import type { EmbeddingMethod, FrontEnd, Method } from '../methods/method.js';
 import type { SegmentationNetwork } from '../networks/segmentation.js';
-import { segmentByNetwork, segmentsOfFlags, isSilent, type SpeechSegment } from './segmentation.js';
+import { isSilent, segment, type SpeechSegment, type TimedFrames } from './segmentation.js';
 import { tuningOf } from './tuning.js';
 
 /** What the engine runs on. */
@@ -38,12 +38,6 @@ const LEAST_FLAGGED_SHARE = 0.3;
 const LEAST_FRAMES = 3;
 /** Each stage copies what it is given, so long audio goes through a little at a time. */
 const PUSH_SAMPLES = 10 * WORKING_RATE;
-
-/** A front end's frames from some moment on. */
-export interface TimedFrames extends FlaggedFrames {
-  readonly start: number;
-  readonly frameSeconds: number;
-}
 
 function framesOf(frontEnd: FrontEnd, samples: Float32Array, start: number): TimedFrames {
   const stage = frontEnd.open();
@@ -109,10 +103,10 @@ export function unsharedPart(span: Span, others: Intervals): Intervals {
 }
 
 /** Cuts a segment into parts that hold equally much unshared speech, about `seconds` each. */
-function cut(segment: Span, overlap: Intervals, seconds: number): Span[] {
-  const { spans, duration } = overlap.gaps(segment);
+function cut(whole: Span, overlap: Intervals, seconds: number): Span[] {
+  const { spans, duration } = overlap.gaps(whole);
   const count = Math.max(1, Math.round(duration / seconds));
-  const edges = [segment.start];
+  const edges = [whole.start];
   let before = 0;
   for (const { start, end } of spans) {
     for (
@@ -123,7 +117,7 @@ function cut(segment: Span, overlap: Intervals, seconds: number): Span[] {
     }
     before += end - start;
   }
-  return edges.map((start, i) => ({ start, end: edges[i + 1] ?? segment.end }));
+  return edges.map((start, i) => ({ start, end: edges[i + 1] ?? whole.end }));
 }
 
 /** Segments one channel's audio, which begins at `start`, and sums up each moment of speech once. */
@@ -134,19 +128,12 @@ export async function chunksOf(
 ): Promise<Chunk[]> {
   if (isSilent(samples)) return [];
   const frames = methodsOf(blocks).map(({ frontEnd }) => framesOf(frontEnd, samples, start));
-  const found: SpeechSegment[] = blocks.segmentation
-    ? await segmentByNetwork(blocks.segmentation, samples)
-    : segmentsOfFlags(frames[0].isSpeech, frames[0].frameSeconds);
-  const segments = found.map((segment) => ({
-    ...segment,
-    start: start + segment.start,
-    end: start + Math.min(segment.end, samples.length / WORKING_RATE),
-  }));
-  const overlap = Intervals.overlap(segments.map((segment) => Intervals.of([segment])));
+  const segments = await segment(blocks.segmentation, { samples, start }, frames[0]);
+  const overlap = Intervals.overlap(segments.map((each) => Intervals.of([each])));
   signal?.throwIfAborted();
   const { chunkSeconds } = tuningOf(blocks.embedder);
-  const chunks = segments.flatMap(({ localSpeaker, ...segment }) =>
-    cut(segment, overlap, chunkSeconds).map(async (span) => {
+  const chunks = segments.flatMap(({ localSpeaker, ...whole }) =>
+    cut(whole, overlap, chunkSeconds).map(async (span) => {
       const unshared = unsharedPart(span, overlap);
       const speech = await speechAt(
         blocks,

@@ -1,26 +1,7 @@
-// Chunks to voices: agglomerative clustering, then Viterbi resegmentation.
-import {
-  agglomerate,
-  renumber,
-  rowOf,
-  viterbi,
-  wardLinkage,
-  zeros,
-  type AgglomerativeOptions,
-  type Linkage,
-  type Matrix,
-} from '@whospoke/models';
+// Chunks to voices: agglomerative clustering and Viterbi resegmentation, in turn.
+import { agglomerate, renumber, rowOf, viterbi, wardLinkage, zeros, type AgglomerativeOptions, type Matrix } from '@whospoke/models';
 import { groupBy } from '../core/group-by.js';
-import {
-  affinitiesOf,
-  grouped,
-  linkageOf,
-  meanVector,
-  relativeAffinity,
-  reliability,
-  type Affinities,
-  type Centroid,
-} from './affinity.js';
+import { affinitiesOf, grouped, linkageOf, meanOf, relativeAffinity, reliability, type Affinities, type Centroid } from './affinity.js';
 import type { Chunk } from './chunks.js';
 import type { Bounds } from './options.js';
 import type { Tuning } from './tuning.js';
@@ -36,24 +17,22 @@ export interface Clustering {
   readonly centroids: readonly Centroid[];
 }
 
+const ROUNDS = 2;
+/** Sound this near to a chunk shares its words and its moment, so it is no witness for it. */
+const OWN_SOUND_SECONDS = 0.4;
+
 /** Negative where they overlap. */
-const gapBetween = (a: Chunk, b: Chunk): number =>
-  Math.max(a.start, b.start) - Math.min(a.end, b.end);
+const gapBetween = (a: Chunk, b: Chunk): number => Math.max(a.start, b.start) - Math.min(a.end, b.end);
 
-const trackOf = ({ channel, localSpeaker }: Chunk): string => `${channel} ${localSpeaker}`;
-
-/** What the segmentation and the channels say: 1 for one person, -1 for two, 0 for nothing. */
-function linkBetween(a: Chunk, b: Chunk): number {
-  if (a.channel !== b.channel) return -1;
-  if (a.localSpeaker === undefined || gapBetween(a, b) > X.near) return 0;
-  return a.localSpeaker === b.localSpeaker ? 1 : -1;
-}
-
+/** Clusters some chunks, given in order of their starts, together with the voices found before. */
 export class Clusterer {
+  /** The known voices, and then the chunks. */
   private readonly items: readonly Centroid[];
   private readonly affinities: Affinities;
-  /** The chunks of each local speaker, in order of time, by their places in `chunks`. */
+  /** The chunks of each local speaker, by their places in `chunks`. */
   private readonly tracks: number[][];
+  /** Per chunk, those in which someone else speaks at the same time. */
+  private readonly simultaneous: number[][];
 
   constructor(
     private readonly known: readonly Centroid[],
@@ -61,38 +40,33 @@ export class Clusterer {
     private readonly tuning: Tuning,
   ) {
     this.items = [...known, ...chunks];
-    this.affinities = affinitiesOf(this.items);
-    this.tracks = [...groupBy(chunks.keys(), (i) => trackOf(chunks[i])).values()];
-    chunks.forEach((a, i) => {
-      const row = this.affinitiesOfChunk(i).subarray(known.length);
-      chunks.forEach((b, j) => (row[j] += i === j ? 0 : tuning.link * linkBetween(a, b)));
+    this.affinities = X.gram ?? affinitiesOf(this.items);
+    const trackOf = (i: number): string => `${chunks[i].channel} ${chunks[i].localSpeaker}`;
+    this.tracks = [...groupBy(chunks.keys(), trackOf).values()];
+    this.simultaneous = chunks.map((chunk, i) => {
+      const affinities = this.affinitiesOfChunk(i).subarray(known.length);
+      // What is more alike than two utterances of one person is a copy that crossed the channels.
+      const isCopy = (j: number): boolean => chunks[j].channel !== chunk.channel && affinities[j] > X.copy;
+      const others = [...chunks.keys()].filter((j) => j !== i && gapBetween(chunk, chunks[j]) < -0.01 && !isCopy(j));
+      for (const j of others) affinities[j] -= X.over;
+      return others;
     });
   }
 
   cluster({ min, max }: Bounds): Clustering {
-    const { seedSeconds } = this.tuning;
-    const linkage = linkageOf(this.tuning);
-    let labels = [...this.items.keys()];
-    if (seedSeconds > 0) labels = this.resegmented(this.seeds(min), min);
-    for (let round = 0; round < X.rounds; round++) {
-      labels = this.resegmented(this.merged(labels, { linkage, min, max }), min);
+    const { items, known, tuning } = this;
+    let labels = tuning.seedSeconds > 0 ? this.resegmented(this.seeds(min), min) : [...items.keys()];
+    for (let round = 0; round < ROUNDS; round++) {
+      labels = this.resegmented(this.merged(labels, { linkage: linkageOf(tuning), min, max }), min);
     }
-    const { matrix, weights } = grouped(this.affinities, labels);
+    const { matrix } = grouped(this.affinities, labels);
     const scores = this.logLikelihoods(labels);
     return {
       labels,
-      confidences: this.chunks.map((_, i) => {
-        const row = rowOf(scores, i);
-        return (
-          1 /
-          row.reduce((sum, score) => sum + Math.exp(score - row[labels[this.known.length + i]]), 0)
-        );
-      }),
-      centroids: weights.map((weight, label) => ({
-        vector: meanVector(this.items.filter((_, i) => labels[i] === label)),
-        weight,
-        cohesion: rowOf(matrix, label)[label],
-      })),
+      confidences: labels.slice(known.length).map((label, i) => posterior(rowOf(scores, i), label)),
+      centroids: Array.from({ length: matrix.rows }, (_, label) =>
+        meanOf(items.filter((_, i) => labels[i] === label), rowOf(matrix, label)[label]),
+      ),
     };
   }
 
@@ -106,46 +80,45 @@ export class Clusterer {
     return labels.map((label) => merged[label]);
   }
 
+  private followsPause(track: readonly number[], step: number): boolean {
+    return step === 0 || gapBetween(this.chunks[track[step - 1]], this.chunks[track[step]]) > 0.01;
+  }
+
+  /**
+   * Where one chunk says too little to be clustered, runs of them are, into more groups than there
+   * are people. Ward's linkage makes the groups even, so that each has enough speech to be compared.
+   */
   private seeds(min: number): number[] {
     const { chunks, known, tuning } = this;
-    const labels = [...this.items.keys()];
+    const runs = [...this.items.keys()];
     for (const track of this.tracks) {
       let first = track[0];
       track.forEach((i, step) => {
-        const afterPause = step > 0 && gapBetween(chunks[track[step - 1]], chunks[i]) > 0.01;
-        if (afterPause || chunks[i].start - chunks[first].start > tuning.seedSeconds) first = i;
-        labels[known.length + i] = known.length + first;
+        const isLong = chunks[i].start - chunks[first].start > tuning.seedSeconds;
+        if (isLong || this.followsPause(track, step)) first = i;
+        runs[known.length + i] = known.length + first;
       });
     }
     const seconds = chunks.reduce((sum, { weight }) => sum + weight, 0);
-    const max = Math.max(min, known.length + Math.ceil(X.seeds * Math.sqrt(seconds)));
-    const linkage: Linkage = X.ward
-      ? (s, a, b) => Math.min(-1e-9, wardLinkage(s, a, b))
-      : (s, a, b) => (s - 3) / (1 / a.weight + 1 / b.weight) ** X.wp;
-    return this.merged(renumber(labels), { linkage, min: max, max });
+    const count = Math.max(min, known.length + Math.ceil(X.seeds * Math.sqrt(seconds)));
+    return this.merged(renumber(runs), { linkage: wardLinkage, min: count, max: count });
   }
 
-  /** Chunks by voices. A chunk's own sound is left out of its voice, or it would never move. */
+  /** Chunks by voices. A chunk's own sound counts as a middling match, or it would never move. */
   private logLikelihoods(labels: readonly number[]): Matrix {
     const { chunks, known, tuning, items } = this;
     const { matrix, weights } = grouped(this.affinities, labels);
     const scores = zeros(chunks.length, weights.length);
     chunks.forEach((chunk, i) => {
       const [row, affinities] = [rowOf(scores, i), this.affinitiesOfChunk(i)];
-      items.forEach(({ weight }, j) => {
-        const other = chunks[j - known.length];
-        const isOwn =
-          other === chunk ||
-          (tuning.seedSeconds > 0 &&
-            other?.channel === chunk.channel &&
-            gapBetween(chunk, other) < X.leave);
-        row[labels[j]] += weight * (isOwn ? tuning.own : affinities[j]);
-      });
+      for (let j = 0; j < items.length; j++) {
+        const other = j >= known.length && chunks[j - known.length];
+        const isOwn = other && other.channel === chunk.channel && Math.abs(other.start - chunk.start) < X.leave;
+        row[labels[j]] += items[j].weight * (isOwn ? tuning.own : affinities[j]);
+      }
       const sharpness = tuning.scale * reliability(chunk.weight, tuning);
       weights.forEach((weight, voice) => {
-        row[voice] =
-          sharpness *
-          relativeAffinity(row[voice] / (weight + tuning.shrink), 1, rowOf(matrix, voice)[voice]);
+        row[voice] = sharpness * relativeAffinity(row[voice] / (weight + tuning.shrink), 1, rowOf(matrix, voice)[voice]);
       });
     });
     return scores;
@@ -161,22 +134,20 @@ export class Clusterer {
       track.forEach((i, step) => {
         const row = rowOf(steps, step);
         row.set(rowOf(scores, i));
-        chunks.forEach((other, j) => {
-          const gap = gapBetween(chunks[i], other);
-          if (gap > 0.5 || linkBetween(chunks[i], other) >= 0) return;
-          row[labels[known.length + j]] -=
-            X.apart * Math.min(1, chunks[i].seconds) + X.clash * Math.max(0, -gap);
-        });
+        for (const j of this.simultaneous[i]) {
+          row[labels[known.length + j]] += X.clash * gapBetween(chunks[i], chunks[j]);
+        }
       });
       const penalties = track.map((i, step) => {
-        const afterPause = step === 0 || gapBetween(chunks[track[step - 1]], chunks[i]) > 0.01;
-        if (chunks[i].localSpeaker === undefined) return afterPause ? X.vadPause : X.vadStay;
-        return afterPause ? X.pause : X.stay;
+        if (chunks[i].localSpeaker === undefined) return this.followsPause(track, step) ? X.vadPause : X.vadStay;
+        return this.followsPause(track, step) ? X.pause : X.stay;
       });
-      viterbi(steps, penalties).forEach(
-        (voice, step) => (labels[known.length + track[step]] = voice),
-      );
+      viterbi(steps, penalties).forEach((voice, step) => (labels[known.length + track[step]] = voice));
     }
     return new Set(labels).size >= min ? renumber(labels) : first;
   }
 }
+
+/** The softmax of log-likelihoods, at one of them. */
+export const posterior = (scores: Iterable<number> & ArrayLike<number>, chosen: number): number =>
+  1 / [...scores].reduce((sum, score) => sum + Math.exp(score - scores[chosen]), 0);

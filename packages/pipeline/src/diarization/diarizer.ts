@@ -75,15 +75,11 @@ export class Diarizer {
     const chunks = await this.takeChunks(length);
     if (voices.length + chunks.length === 0) return;
     const { space } = blocks.embedder;
-    const tuning = tuningOf(blocks.embedder);
     const band = (this.band ??= space.band(pooled(blocks, chunks).forEmbedding));
+    const tuning = tuningOf(blocks.embedder, band);
     const embedded = chunks.map((chunk) => {
-      const { seconds, unshared, forEmbedding } = chunk;
-      const weight = unshared.duration > 0 ? seconds : X.sharedWeight * seconds;
-      return {
-        ...chunk,
-        ...centroidOf(space.embed(forEmbedding, band).vector.slice(), seconds, tuning, weight),
-      };
+      const embedding = space.embed(chunk.forEmbedding, band);
+      return { ...chunk, ...centroidOf(embedding, chunk.channel, chunk.unshared.duration === 0, tuning) };
     });
     const known = voices.map(({ centroid }) => centroid);
     X.spy?.(embedded);

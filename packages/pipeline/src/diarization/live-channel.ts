@@ -7,8 +7,8 @@ import {
   type Stage,
 } from '@whospoke/dsp';
 import { sliceRows } from '@whospoke/models';
-import { methodsOf, type Blocks, type TimedFrames } from './chunks.js';
-import { segmentByNetwork, segmentsOfFlags, type SpeechSegment } from './segmentation.js';
+import { methodsOf, type Blocks } from './chunks.js';
+import { segment, type SpeechSegment, type TimedFrames } from './segmentation.js';
 
 export class LiveChannel {
   /** Per method of the blocks. */
@@ -21,6 +21,7 @@ export class LiveChannel {
     private readonly blocks: Blocks,
     private readonly windowSeconds: number,
     private end: number,
+    readonly index: number,
   ) {
     const frontEnds = methodsOf(blocks).map(({ frontEnd }) => frontEnd);
     this.frontEnds = frontEnds.map((frontEnd) => frontEnd.open());
@@ -44,19 +45,10 @@ export class LiveChannel {
   }
 
   /** The speech in the window, on the stream's clock. */
-  async segments(): Promise<SpeechSegment[]> {
-    const { segmentation } = this.blocks;
-    const [{ isSpeech, frameSeconds, start }] = this.frames;
-    const now = this.end / WORKING_RATE;
-    const from = segmentation ? now - this.samples.length / WORKING_RATE : start;
-    const found = segmentation
-      ? await segmentByNetwork(segmentation, this.samples)
-      : segmentsOfFlags(isSpeech, frameSeconds);
-    return found.map((segment) => ({
-      ...segment,
-      start: from + segment.start,
-      end: Math.min(now, from + segment.end),
-    }));
+  segments(): Promise<SpeechSegment[]> {
+    const { samples } = this;
+    const start = (this.end - samples.length) / WORKING_RATE;
+    return segment(this.blocks.segmentation, { samples, start }, this.frames[0]);
   }
 
   private addFrames(next: (frontEnd: Stage<Float32Array, FlaggedFrames>) => FlaggedFrames): void {

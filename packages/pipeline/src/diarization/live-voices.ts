@@ -1,14 +1,16 @@
 // Online clustering: the voices of a live stream, and their names.
-import { argmax, dot } from '@whospoke/models';
+import { argmax } from '@whospoke/models';
 import type { Span } from '../core/intervals.js';
 import { voiceId, type TrackEvent } from '../core/timeline.js';
 import type { Candidates } from '../identification/candidates.js';
 import { MIN_SPEECH_SECONDS, confidences } from '../identification/decision.js';
-import { linkageOf, meanVector, relativeAffinity, reliability, type Centroid } from './affinity.js';
+import { affinityOf, centroidOf, linkageOf, meanOf, reliability, type Centroid } from "./affinity.js";
+import type { Band } from '../methods/method.js';
 import { pooled, type Blocks, type Speech } from './chunks.js';
 import { anonymousLabels } from './naming.js';
 import type { Settings } from './options.js';
 import { tuningOf, type Tuning } from './tuning.js';
+import { X } from './x.js';
 import type { Label } from './turns.js';
 
 /** Some of one local speaker's latest speech. */
@@ -22,7 +24,7 @@ export interface LiveVoice extends Label {
   /** The id of the speaker whose name it has, and the probability that it is theirs. */
   person?: { readonly id: number; readonly confidence: number };
   /** Nothing is summed up twice, so this takes only speech from `end` on. */
-  heard?: Omit<Observation, 'start'>;
+  heard?: Observation;
   /** How much speech it had when it was last compared with the candidates. */
   reviewedSeconds: number;
   /** The earlier voice that it turned out to be. */
@@ -42,9 +44,13 @@ export const survivorOf = (voice: LiveVoice): LiveVoice =>
 export class LiveVoices {
   /** Those that have not been merged, the oldest first. */
   all: LiveVoice[] = [];
-  private readonly tuning: Tuning;
+  /** Once speech has been heard, it is that of its band. */
+  tuning: Tuning;
+  candidates?: Candidates;
+  /** Whether only the candidates speak. */
+  isClosedSet = false;
+  private band?: Band;
   private readonly anonymous = anonymousLabels((name) => !!this.candidates?.names.includes(name));
-  private candidates?: Candidates;
   private made = 0;
 
   constructor(
@@ -55,7 +61,8 @@ export class LiveVoices {
   }
 
   /** Follows the store: a voice loses the name of someone who was erased, and takes a new name. */
-  follow(candidates: Candidates | undefined): TrackEvent[] {
+  follow(candidates: Candidates | undefined, isComplete: boolean): TrackEvent[] {
+    this.isClosedSet = this.settings.closedSet && isComplete;
     if (candidates === this.candidates) return [];
     this.candidates = candidates;
     return this.all.flatMap((voice) => {
@@ -64,6 +71,18 @@ export class LiveVoices {
       const place = candidates?.ids.indexOf(voice.person.id) ?? -1;
       return this.name(voice, place, voice.person.confidence);
     });
+  }
+
+  /** Whether there is room for another voice. */
+  get mayGrow(): boolean {
+    return this.all.filter(({ heard }) => heard).length < this.settings.max;
+  }
+
+  centroidOf({ forEmbedding }: Speech, channel: number, isShared: boolean): Centroid {
+    const { embedder } = this.blocks;
+    this.band ??= embedder.space.band(forEmbedding);
+    this.tuning = tuningOf(embedder, this.band);
+    return centroidOf(embedder.space.embed(forEmbedding, this.band), channel, isShared, this.tuning);
   }
 
   add(): LiveVoice {
@@ -84,8 +103,8 @@ export class LiveVoices {
   llr({ centroid }: Observation, { heard }: LiveVoice): number {
     if (!heard) return -Infinity;
     const { tuning } = this;
-    const { vector, weight, cohesion } = heard.centroid;
-    const affinity = relativeAffinity(dot(centroid.vector, vector), cohesion, cohesion);
+    const { weight, cohesion } = heard.centroid;
+    const affinity = affinityOf(centroid, heard.centroid) / Math.max(X.lcoh, cohesion) ** X.lpow;
     const sureness =
       reliability(centroid.weight, tuning) * reliability(weight, tuning) ** tuning.young;
     return tuning.scale * sureness * (affinity - tuning.liveThreshold);
@@ -93,8 +112,14 @@ export class LiveVoices {
 
   /** Adds speech to a voice, which may then turn out to be an earlier one, or get a name. */
   hear(voice: LiveVoice, observation: Observation, speaking: readonly LiveVoice[]): TrackEvent[] {
-    if (!voice.heard || observation.start >= voice.heard.end - 0.01)
-      this.absorb(voice, observation);
+    const { heard } = voice;
+    const hasContext = this.tuning.context > 0;
+    if (!heard || (hasContext && observation.start <= heard.start + 0.1)) voice.heard = observation;
+    else if (observation.start >= heard.end - 0.01) {
+      // Speech that is given to the wrong voice must not make that voice more like it.
+      const isSure = !hasContext || (observation.speech.seconds >= X.sure && this.llr(observation, voice) > X.surellr);
+      if (isSure) this.absorb(voice, observation);
+    }
     const { speech } = voice.heard!;
     const events = this.review(
       voice,
@@ -109,19 +134,20 @@ export class LiveVoices {
     return events;
   }
 
-  private absorb(voice: LiveVoice, added: Omit<Observation, 'start'>): void {
+  private absorb(voice: LiveVoice, added: Observation): void {
     const { heard } = voice;
     if (!heard) return void (voice.heard = added);
     const [a, b] = [heard.centroid, added.centroid];
     const weight = a.weight + b.weight;
     const products =
       a.weight ** 2 * a.cohesion +
-      2 * a.weight * b.weight * dot(a.vector, b.vector) +
+      2 * a.weight * b.weight * affinityOf(a, b) +
       b.weight ** 2 * b.cohesion;
     voice.heard = {
+      start: Math.min(heard.start, added.start),
       end: Math.max(heard.end, added.end),
       speech: pooled(this.blocks, [heard.speech, added.speech]),
-      centroid: { vector: meanVector([a, b]), weight, cohesion: products / weight ** 2 },
+      centroid: meanOf([a, b], products / weight ** 2),
     };
   }
 
@@ -130,7 +156,7 @@ export class LiveVoices {
     if (!a.heard || !b.heard) return false;
     const [first, second] = [a.heard.centroid, b.heard.centroid];
     if (Math.min(first.weight, second.weight) < this.tuning.mergeSeconds) return false;
-    return linkageOf(this.tuning)(dot(first.vector, second.vector), first, second) > 0;
+    return linkageOf(this.tuning)(affinityOf(first, second), first, second) > 0;
   }
 
   /** The earlier voice lives on, and both have the name that either had. */

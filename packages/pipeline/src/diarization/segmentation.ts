@@ -1,5 +1,5 @@
 // Where there is speech, and where the speaker changes or two overlap.
-import { WORKING_RATE } from '@whospoke/dsp';
+import { WORKING_RATE, type FlaggedFrames } from '@whospoke/dsp';
 import { addTo, dot } from '@whospoke/models';
 import { Intervals, type Span } from '../core/intervals.js';
 import {
@@ -8,6 +8,7 @@ import {
   type Segmentation,
   type SegmentationNetwork,
 } from '../networks/segmentation.js';
+import { nearVoicing } from './voicing.js';
 import { X } from './x.js';
 
 /** Speech without a pause. */
@@ -124,7 +125,7 @@ class Stitcher {
 }
 
 /** Segments audio of any length with the network, in order of their starts. */
-export async function segmentByNetwork(
+async function segmentByNetwork(
   network: SegmentationNetwork,
   samples: Float32Array,
 ): Promise<SpeechSegment[]> {
@@ -149,4 +150,26 @@ export async function segmentByNetwork(
       }),
     )
     .sort((a, b) => a.start - b.start);
+}
+
+/** A front end's frames from some moment on. */
+export interface TimedFrames extends FlaggedFrames {
+  readonly start: number;
+  readonly frameSeconds: number;
+}
+
+/**
+ * The speech in samples that begin at `start`, in order and on the recording's clock: by the
+ * network where there is one, and otherwise by the VAD's flags.
+ */
+export async function segment(
+  network: SegmentationNetwork | undefined,
+  { samples, start }: { readonly samples: Float32Array; readonly start: number },
+  frames: TimedFrames,
+): Promise<SpeechSegment[]> {
+  const found = network
+    ? await segmentByNetwork(network, samples)
+    : nearVoicing(samples, segmentsOfFlags(frames.isSpeech, frames.frameSeconds, frames.start - start));
+  const duration = samples.length / WORKING_RATE;
+  return found.map((each) => ({ ...each, start: start + each.start, end: start + Math.min(each.end, duration) }));
 }
