@@ -1,6 +1,15 @@
 // How alike stretches of speech are, on a scale that does not depend on their lengths.
-import { addTo, dot, multiply, rowOf, scale, zeros, type Linkage, type Matrix } from '@whospoke/models';
-import type { Embedding } from '../methods/method.js';
+import {
+  addTo,
+  dot,
+  multiply,
+  rowOf,
+  scale,
+  zeros,
+  type Linkage,
+  type Matrix,
+} from '@whospoke/models';
+import type { Band, Embedding } from '../methods/method.js';
 import type { Tuning } from './tuning.js';
 
 /** Where a chunk, or all of a voice's chunks, lies in the embedding space. */
@@ -26,23 +35,34 @@ export const SHARED_WEIGHT = 0.2;
 /** Taken from the affinity of speech on different channels, which is seldom one person's. */
 const OTHER_CHANNEL = 0.15;
 
+/** Chance can leave a small cluster with no cohesion, or less. */
+const LEAST_COHESION = 0.3;
+
 /** The share of an embedding's squared length that is the voice, and not the words or chance. */
 export const reliability = (seconds: number, { halfSeconds }: Tuning): number =>
   seconds / (seconds + halfSeconds);
 
 /** Of one stretch of speech. Its embedding is corrected for attenuation. */
-export function centroidOf({ vector, seconds }: Embedding, channel: number, isShared: boolean, tuning: Tuning): Centroid {
+export function centroidOf(
+  { vector, seconds }: Embedding,
+  channel: number,
+  isShared: boolean,
+  tuning: Tuning,
+): Centroid {
   return {
     vector: scale(vector.slice(), reliability(seconds, tuning) ** -0.5),
     weight: isShared ? SHARED_WEIGHT * seconds : seconds,
-    cohesion: tuning.cohesion,
+    cohesion: 1,
     channel,
   };
 }
 
 /** The mean affinity between the chunks of two centroids, given their vectors' product. */
-export const affinityOf = (a: Centroid, b: Centroid, product: number = dot(a.vector, b.vector)): number =>
-  a.channel === b.channel ? product : product - OTHER_CHANNEL;
+export const affinityOf = (
+  a: Centroid,
+  b: Centroid,
+  product: number = dot(a.vector, b.vector),
+): number => (a.channel === b.channel ? product : product - OTHER_CHANNEL);
 
 /** Several centroids as one. */
 export function meanOf(members: readonly Centroid[], cohesion: number): Centroid {
@@ -81,14 +101,15 @@ export function grouped({ matrix, weights }: Affinities, labels: readonly number
 export const relativeAffinity = (affinity: number, cohesionA: number, cohesionB: number): number =>
   affinity / Math.sqrt(Math.max(cohesionA, LEAST_COHESION) * Math.max(cohesionB, LEAST_COHESION));
 
-const LEAST_COHESION = 0.3;
-
 /** Two clusters are one voice above a threshold, which is lower the less speech they have. */
-export function linkageOf(tuning: Tuning): Linkage {
+export function linkageOf(tuning: Tuning, band: Band): Linkage {
+  const { threshold, slack } = tuning;
   return (affinity, a, b) => {
     const doubt = 1 / (reliability(a.weight, tuning) * reliability(b.weight, tuning)) - 1;
     return (
-      relativeAffinity(affinity, a.cohesion, b.cohesion) - tuning.threshold + tuning.slack * doubt
+      relativeAffinity(affinity, a.cohesion, b.cohesion) -
+      threshold[band] +
+      Math.min(slack.rate * doubt, slack.most)
     );
   };
 }

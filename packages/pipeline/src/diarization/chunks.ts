@@ -5,7 +5,7 @@ import { Intervals, type Span } from '../core/intervals.js';
 import type { EmbeddingMethod, FrontEnd, Method } from '../methods/method.js';
 import type { SegmentationNetwork } from '../networks/segmentation.js';
 import { isSilent, segment, type SpeechSegment, type TimedFrames } from './segmentation.js';
-import { tuningOf } from './tuning.js';
+import { tuningOf, type Tuning } from './tuning.js';
 
 /** What the engine runs on. */
 export interface Blocks {
@@ -27,14 +27,14 @@ export interface Speech {
 /** The speech that gets one embedding and one label. */
 export interface Chunk extends SpeechSegment, Speech {
   readonly channel: number;
+  /** Those of the method that names. */
+  readonly frames: Matrix;
   /** The part in which nobody else speaks on its channel. If empty, all of it was embedded. */
   readonly unshared: Intervals;
 }
 
 /** Less unshared speech than this is embedded with whatever overlaps it. */
 const LEAST_UNSHARED_SECONDS = 0.2;
-/** Where the VAD flags less than this share of what the network calls speech, it is mistaken. */
-const LEAST_FLAGGED_SHARE = 0.3;
 const LEAST_FRAMES = 3;
 /** Each stage copies what it is given, so long audio goes through a little at a time. */
 const PUSH_SAMPLES = 10 * WORKING_RATE;
@@ -49,7 +49,7 @@ function framesOf(frontEnd: FrontEnd, samples: Float32Array, start: number): Tim
 }
 
 /** The speech frames at these times, unless they are too few to tell anything. */
-export function framesAt(frames: TimedFrames, { spans }: Intervals): Matrix | undefined {
+export function framesAt(frames: TimedFrames, { spans }: Intervals, { leastFlagged }: Tuning): Matrix | undefined {
   const { features, isSpeech, start, frameSeconds } = frames;
   const rowAt = (time: number): number =>
     Math.min(Math.max(0, Math.round((time - start) / frameSeconds)), features.rows);
@@ -58,7 +58,7 @@ export function framesAt(frames: TimedFrames, { spans }: Intervals): Matrix | un
     for (let row = rowAt(span.start); row < rowAt(span.end); row++) rows.push(row);
   }
   const flagged = rows.filter((row) => isSpeech[row]);
-  const chosen = flagged.length >= LEAST_FLAGGED_SHARE * rows.length ? flagged : rows;
+  const chosen = flagged.length >= leastFlagged * rows.length ? flagged : rows;
   return chosen.length >= LEAST_FRAMES ? selectRows(features, chosen) : undefined;
 }
 
@@ -72,14 +72,14 @@ export async function speechAt(
   blocks: Blocks,
   frames: readonly TimedFrames[],
   times: Intervals,
-): Promise<Speech | undefined> {
-  const rows = frames.map((each) => framesAt(each, times));
+): Promise<(Speech & Pick<Chunk, 'frames'>) | undefined> {
+  const rows = frames.map((each) => framesAt(each, times, tuningOf(blocks.embedder)));
   if (!rows.every((each) => each !== undefined)) return undefined;
   const statistics = await Promise.all(
     methodsOf(blocks).map(({ extractor }, i) => extractor.statistics(rows[i], 'test')),
   );
   const seconds = rows[0].rows * frames[0].frameSeconds;
-  return { seconds, forEmbedding: statistics[0], forNaming: statistics.at(-1) };
+  return { seconds, forEmbedding: statistics[0], forNaming: statistics.at(-1), frames: rows.at(-1)! };
 }
 
 /** One or more stretches of speech as one. */

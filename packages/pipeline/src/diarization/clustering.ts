@@ -1,11 +1,30 @@
 // Chunks to voices: agglomerative clustering and Viterbi resegmentation, in turn.
-import { agglomerate, renumber, rowOf, viterbi, wardLinkage, zeros, type AgglomerativeOptions, type Matrix } from '@whospoke/models';
+import {
+  agglomerate,
+  argmax,
+  renumber,
+  rowOf,
+  viterbi,
+  wardLinkage,
+  zeros,
+  type AgglomerativeOptions,
+  type Matrix,
+} from '@whospoke/models';
 import { groupBy } from '../core/group-by.js';
-import { affinitiesOf, grouped, linkageOf, meanOf, relativeAffinity, reliability, type Affinities, type Centroid } from './affinity.js';
+import type { Band } from '../methods/method.js';
+import {
+  affinitiesOf,
+  grouped,
+  linkageOf,
+  meanOf,
+  relativeAffinity,
+  reliability,
+  type Affinities,
+  type Centroid,
+} from './affinity.js';
 import type { Chunk } from './chunks.js';
 import type { Bounds } from './options.js';
-import type { Tuning } from './tuning.js';
-import { X } from './x.js';
+import { OVERLAP_PENALTY, switchPenalty, type Tuning } from './tuning.js';
 
 export type EmbeddedChunk = Chunk & Centroid;
 
@@ -19,10 +38,15 @@ export interface Clustering {
 
 const ROUNDS = 2;
 /** Sound this near to a chunk shares its words and its moment, so it is no witness for it. */
-const OWN_SOUND_SECONDS = 0.4;
+const OWN_SOUND_SECONDS = 0.7;
+/** Taken from the affinity of chunks that are spoken at once. */
+const SIMULTANEOUS_AFFINITY = 0.3;
+/** Times the root of the seconds of speech: a seed has 2 s in a short clip, and 5 s in minutes. */
+const SEEDS_FACTOR = 2;
 
 /** Negative where they overlap. */
-const gapBetween = (a: Chunk, b: Chunk): number => Math.max(a.start, b.start) - Math.min(a.end, b.end);
+const gapBetween = (a: Chunk, b: Chunk): number =>
+  Math.max(a.start, b.start) - Math.min(a.end, b.end);
 
 /** Clusters some chunks, given in order of their starts, together with the voices found before. */
 export class Clusterer {
@@ -40,32 +64,64 @@ export class Clusterer {
     private readonly tuning: Tuning,
   ) {
     this.items = [...known, ...chunks];
-    this.affinities = X.gram ?? affinitiesOf(this.items);
+    this.affinities = affinitiesOf(this.items);
     const trackOf = (i: number): string => `${chunks[i].channel} ${chunks[i].localSpeaker}`;
     this.tracks = [...groupBy(chunks.keys(), trackOf).values()];
     this.simultaneous = chunks.map((chunk, i) => {
       const affinities = this.affinitiesOfChunk(i).subarray(known.length);
       // What is more alike than two utterances of one person is a copy that crossed the channels.
-      const isCopy = (j: number): boolean => chunks[j].channel !== chunk.channel && affinities[j] > X.copy;
-      const others = [...chunks.keys()].filter((j) => j !== i && gapBetween(chunk, chunks[j]) < -0.01 && !isCopy(j));
-      for (const j of others) affinities[j] -= X.over;
+      const isCopy = (j: number): boolean =>
+        chunks[j].channel !== chunk.channel && affinities[j] > 1;
+      const others = [...chunks.keys()].filter(
+        (j) => j !== i && gapBetween(chunk, chunks[j]) < -0.01 && !isCopy(j),
+      );
+      for (const j of others) affinities[j] -= SIMULTANEOUS_AFFINITY;
       return others;
     });
   }
 
-  cluster({ min, max }: Bounds): Clustering {
-    const { items, known, tuning } = this;
-    let labels = tuning.seedSeconds > 0 ? this.resegmented(this.seeds(min), min) : [...items.keys()];
+  cluster({ min, max }: Bounds, band: Band): Clustering {
+    const { items, tuning } = this;
+    let labels = tuning.seedSeconds
+      ? this.resegmented(this.seeds(tuning.seedSeconds, min), min)
+      : [...items.keys()];
     for (let round = 0; round < ROUNDS; round++) {
-      labels = this.resegmented(this.merged(labels, { linkage: linkageOf(tuning), min, max }), min);
+      labels = this.resegmented(
+        this.merged(labels, { linkage: linkageOf(tuning, band), min, max }),
+        min,
+      );
     }
+    return this.clusteringOf(labels, this.logLikelihoods(labels));
+  }
+
+  /**
+   * For a closed set, whose own models find the changes better than clustering can. `evidence` is
+   * chunks by candidates. `candidates` are those of the known voices, and come back for all voices.
+   */
+  assign(evidence: Matrix, candidates: readonly number[]): Clustering & { candidates: number[] } {
+    let chosen = this.decoded([...candidates, ...this.chunks.map((_, i) => argmax(rowOf(evidence, i)))], evidence);
+    for (let round = 0; ; round++) {
+      const [present, labels] = [[...new Set(chosen)], renumber(chosen)];
+      const scores = this.logLikelihoods(labels);
+      for (let i = 0; i < scores.rows; i++) {
+        present.forEach((candidate, voice) => (rowOf(scores, i)[voice] += rowOf(evidence, i)[candidate]));
+      }
+      if (round === ROUNDS) return { ...this.clusteringOf(labels, scores), candidates: present };
+      chosen = this.decoded(labels, scores).map((voice) => present[voice]);
+    }
+  }
+
+  private clusteringOf(labels: readonly number[], scores: Matrix): Clustering {
+    const { items, known } = this;
     const { matrix } = grouped(this.affinities, labels);
-    const scores = this.logLikelihoods(labels);
     return {
       labels,
       confidences: labels.slice(known.length).map((label, i) => posterior(rowOf(scores, i), label)),
       centroids: Array.from({ length: matrix.rows }, (_, label) =>
-        meanOf(items.filter((_, i) => labels[i] === label), rowOf(matrix, label)[label]),
+        meanOf(
+          items.filter((_, i) => labels[i] === label),
+          rowOf(matrix, label)[label],
+        ),
       ),
     };
   }
@@ -88,19 +144,19 @@ export class Clusterer {
    * Where one chunk says too little to be clustered, runs of them are, into more groups than there
    * are people. Ward's linkage makes the groups even, so that each has enough speech to be compared.
    */
-  private seeds(min: number): number[] {
-    const { chunks, known, tuning } = this;
+  private seeds(runSeconds: number, min: number): number[] {
+    const { chunks, known } = this;
     const runs = [...this.items.keys()];
     for (const track of this.tracks) {
       let first = track[0];
       track.forEach((i, step) => {
-        const isLong = chunks[i].start - chunks[first].start > tuning.seedSeconds;
+        const isLong = chunks[i].start - chunks[first].start > runSeconds;
         if (isLong || this.followsPause(track, step)) first = i;
         runs[known.length + i] = known.length + first;
       });
     }
     const seconds = chunks.reduce((sum, { weight }) => sum + weight, 0);
-    const count = Math.max(min, known.length + Math.ceil(X.seeds * Math.sqrt(seconds)));
+    const count = Math.max(min, known.length + Math.ceil(SEEDS_FACTOR * Math.sqrt(seconds)));
     return this.merged(renumber(runs), { linkage: wardLinkage, min: count, max: count });
   }
 
@@ -113,12 +169,21 @@ export class Clusterer {
       const [row, affinities] = [rowOf(scores, i), this.affinitiesOfChunk(i)];
       for (let j = 0; j < items.length; j++) {
         const other = j >= known.length && chunks[j - known.length];
-        const isOwn = other && other.channel === chunk.channel && Math.abs(other.start - chunk.start) < X.leave;
-        row[labels[j]] += items[j].weight * (isOwn ? tuning.own : affinities[j]);
+        const isOwn =
+          other &&
+          other.channel === chunk.channel &&
+          Math.abs(other.start - chunk.start) < OWN_SOUND_SECONDS;
+        row[labels[j]] += items[j].weight * (isOwn ? tuning.ownAffinity : affinities[j]);
       }
       const sharpness = tuning.scale * reliability(chunk.weight, tuning);
       weights.forEach((weight, voice) => {
-        row[voice] = sharpness * relativeAffinity(row[voice] / (weight + tuning.shrink), 1, rowOf(matrix, voice)[voice]);
+        row[voice] =
+          sharpness *
+          relativeAffinity(
+            row[voice] / (weight + tuning.priorSeconds),
+            1,
+            rowOf(matrix, voice)[voice],
+          );
       });
     });
     return scores;
@@ -126,25 +191,29 @@ export class Clusterer {
 
   /** Moves each chunk to the voice that it sounds like, as far as its neighbours allow. */
   private resegmented(first: number[], min: number): number[] {
+    const labels = this.decoded(first, this.logLikelihoods(first));
+    return new Set(labels).size >= min ? renumber(labels) : first;
+  }
+
+  /** The best path along each local speaker's chunks, beside the others as they then stand. */
+  private decoded(first: readonly number[], scores: Matrix): number[] {
     const { chunks, known } = this;
     const labels = [...first];
-    const scores = this.logLikelihoods(first);
     for (const track of this.tracks) {
       const steps = zeros(track.length, scores.columns);
       track.forEach((i, step) => {
         const row = rowOf(steps, step);
         row.set(rowOf(scores, i));
         for (const j of this.simultaneous[i]) {
-          row[labels[known.length + j]] += X.clash * gapBetween(chunks[i], chunks[j]);
+          row[labels[known.length + j]] += OVERLAP_PENALTY * gapBetween(chunks[i], chunks[j]);
         }
       });
-      const penalties = track.map((i, step) => {
-        if (chunks[i].localSpeaker === undefined) return this.followsPause(track, step) ? X.vadPause : X.vadStay;
-        return this.followsPause(track, step) ? X.pause : X.stay;
-      });
-      viterbi(steps, penalties).forEach((voice, step) => (labels[known.length + track[step]] = voice));
+      const penalties = track.map((_, step) => switchPenalty(this.followsPause(track, step)));
+      viterbi(steps, penalties).forEach(
+        (voice, step) => (labels[known.length + track[step]] = voice),
+      );
     }
-    return new Set(labels).size >= min ? renumber(labels) : first;
+    return labels;
   }
 }
 

@@ -27,7 +27,7 @@ const MOST_LAG = 30;
 /** A shorter delay is a distance between microphones, and does not tell which has the copy. */
 const ECHO_LAG = 3;
 /** A channel stays open this long after a sound of its own. */
-const HANGOVER = 15;
+const HANGOVER = 10;
 const HISTORY = 200;
 const STEP_SAMPLES = (STEP * SPECTRUM.hopMs * WORKING_RATE) / 1000;
 const FADE_SAMPLES = 80;
@@ -41,6 +41,8 @@ const DIFFERENT_SOUNDS = 0.3;
 const ONE_SOUND = 8;
 /** A channel's own sound stands this far above its noise and what leaks into it. */
 const MARGIN = 4;
+/** To end a muting takes more, since a room makes some syllables leak more than others. */
+const OPENING_MARGIN = 12;
 
 /** How one channel leaks into another. */
 interface Coupling {
@@ -205,7 +207,7 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
     const gain = gainBetween(this.histories[source], this.histories[copy], lag);
     this.couplings[copy].set(source, { gain, lag });
     if ((this.couplings[source].get(copy)?.gain ?? 0) >= ONE_SOUND)
-      this.couplings[source].delete(copy);
+      {this.couplings[source].delete(copy);}
   }
 
   /** No more can be leaking into a channel than it holds. */
@@ -214,7 +216,7 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
     if (!coupling) return;
     const gain = gainBetween(this.histories[source], this.histories[copy], coupling.lag);
     if (gain < Math.min(coupling.gain, 1) / ONE_SOUND)
-      this.couplings[copy].set(source, { ...coupling, gain });
+      {this.couplings[copy].set(source, { ...coupling, gain });}
   }
 
   /** The power that reaches a channel from the others, whose reverberation halves with each step. */
@@ -223,7 +225,9 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
     for (const [source, { gain, lag }] of this.couplings[channel]) {
       if (isMuted[source] && lag === 0) continue;
       const powerAt = (back: number): number =>
-        sum(this.histories[source].powersAt(ago + lag + back * STEP, STEP)) / STEP / 2 ** back;
+        sum(this.histories[source].powersAt(Math.max(0, ago + lag - 1) + back * STEP, STEP + 2)) /
+        STEP /
+        2 ** back;
       leak += gain * Math.max(powerAt(0), powerAt(1), powerAt(2));
     }
     return leak;
@@ -238,8 +242,9 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
       const { noise } = history;
       const leak = this.leakInto(channel, ago, isMuted);
       const now = this.frames - ago;
-      if (sum(history.powersAt(ago, STEP)) / STEP > MARGIN * (leak + noise))
-        this.lastOwn[channel] = now;
+      const margin = this.wasMuted[channel] ? OPENING_MARGIN : MARGIN;
+      const isOwn = sum(history.powersAt(ago, STEP)) / STEP > margin * leak + MARGIN * noise;
+      if (isOwn) this.lastOwn[channel] = now;
       isMuted[channel] = now - this.lastOwn[channel] > HANGOVER && MARGIN * leak > noise;
       fade(step[channel], this.wasMuted[channel] ? 0 : 1, isMuted[channel] ? 0 : 1);
       this.wasMuted[channel] = isMuted[channel];

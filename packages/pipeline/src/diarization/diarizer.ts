@@ -1,20 +1,28 @@
 // The engine for whole recordings: segment, embed and cluster, a block of minutes at a time.
 import { WORKING_RATE, joinSamples } from '@whospoke/dsp';
+import { addTo, rowOf, zeros, type Matrix } from '@whospoke/models';
 import { groupBy } from '../core/group-by.js';
-import type { Band } from '../methods/method.js';
+import type { Band, FrameScorer } from '../methods/method.js';
 import { centroidOf, type Centroid } from './affinity.js';
 import { chunksOf, pooled, type Blocks, type Chunk, type Speech } from './chunks.js';
 import { Clusterer } from './clustering.js';
 import { MAX_VOICES, type Bounds, type Settings } from './options.js';
-import { tuningOf } from './tuning.js';
+import { FRAME_SCALE, tuningOf } from './tuning.js';
 import type { Attribution } from './turns.js';
-import { X } from './x.js';
 
 /** One cluster of speech. */
 export interface Voice {
   readonly centroid: Centroid;
   readonly speech: Speech;
+  /** Its place in the closed set, where that has already decided. */
+  readonly candidate?: number;
   readonly attributions: readonly Attribution[];
+}
+
+/** The only people who speak. */
+export interface ClosedSet {
+  readonly size: number;
+  readonly scorer: FrameScorer;
 }
 
 /** It bounds the memory and the cost of clustering. The last block may be half as long again. */
@@ -33,6 +41,7 @@ export class Diarizer {
   constructor(
     private readonly blocks: Blocks,
     private readonly settings: Settings,
+    private readonly closedSet?: ClosedSet,
   ) {
     this.offset = settings.offset;
   }
@@ -71,21 +80,24 @@ export class Diarizer {
   }
 
   private async cluster(length: number, bounds: Bounds): Promise<void> {
-    const { blocks, voices } = this;
+    const { blocks, voices, closedSet } = this;
     const chunks = await this.takeChunks(length);
     if (voices.length + chunks.length === 0) return;
     const { space } = blocks.embedder;
     const band = (this.band ??= space.band(pooled(blocks, chunks).forEmbedding));
-    const tuning = tuningOf(blocks.embedder, band);
+    const tuning = tuningOf(blocks.embedder);
     const embedded = chunks.map((chunk) => {
       const embedding = space.embed(chunk.forEmbedding, band);
-      return { ...chunk, ...centroidOf(embedding, chunk.channel, chunk.unshared.duration === 0, tuning) };
+      return {
+        ...chunk,
+        ...centroidOf(embedding, chunk.channel, chunk.unshared.duration === 0, tuning),
+      };
     });
     const known = voices.map(({ centroid }) => centroid);
-    X.spy?.(embedded);
-    const { labels, confidences, centroids } = new Clusterer(known, embedded, tuning).cluster(
-      bounds,
-    );
+    const clusterer = new Clusterer(known, embedded, tuning);
+    const { labels, confidences, centroids, candidates } = closedSet
+      ? clusterer.assign(evidenceOf(chunks, closedSet), voices.map(({ candidate }) => candidate!))
+      : { ...clusterer.cluster(bounds, band), candidates: [] };
 
     const earlier = groupBy(voices.keys(), (i) => labels[i]);
     const added = groupBy(chunks.keys(), (i) => labels[voices.length + i]);
@@ -98,6 +110,7 @@ export class Diarizer {
       ];
       return {
         centroid,
+        candidate: candidates.at(label),
         speech: pooled(blocks, clean.length > 0 ? clean : own.map((i) => chunks[i])),
         attributions: [
           ...merged.flatMap(({ attributions }) => attributions),
@@ -110,4 +123,10 @@ export class Diarizer {
       };
     });
   }
+}
+
+function evidenceOf(chunks: readonly Chunk[], { size, scorer }: ClosedSet): Matrix {
+  const evidence = zeros(chunks.length, size);
+  chunks.forEach(({ frames }, i) => addTo(rowOf(evidence, i), scorer.frameLogLikelihoods(frames), FRAME_SCALE));
+  return evidence;
 }

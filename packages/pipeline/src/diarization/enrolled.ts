@@ -3,6 +3,8 @@ import type { Store } from '../store/store.js';
 
 /** The people who may be named, as the store has them now. */
 export interface Enrolled {
+  /** As they were at the start. */
+  readonly first?: Candidates;
   /** Undefined if that is nobody. It is the same object for as long as the store is unchanged. */
   candidates(): Promise<Candidates | undefined>;
   /** False once one of the first candidates has been erased, which opens a closed set. */
@@ -24,7 +26,7 @@ export class StoreFollower implements Enrolled {
   constructor(
     private readonly store: Store,
     private readonly cache: CandidateCache,
-    private readonly first: Candidates | undefined,
+    readonly first: Candidates | undefined,
     private readonly isNarrowed: boolean,
   ) {
     this.current = first;

@@ -10,6 +10,9 @@ import { sliceRows } from '@whospoke/models';
 import { methodsOf, type Blocks } from './chunks.js';
 import { segment, type SpeechSegment, type TimedFrames } from './segmentation.js';
 
+/** How much of what is already decided the segmentation sees. */
+export const PAST_SECONDS = 3.5;
+
 export class LiveChannel {
   /** Per method of the blocks. */
   frames: TimedFrames[];
@@ -35,7 +38,7 @@ export class LiveChannel {
   push(samples: Float32Array): void {
     this.end += samples.length;
     this.samples = joinSamples([this.samples, samples]).subarray(
-      -this.windowSeconds * WORKING_RATE,
+      -Math.round(this.windowSeconds * WORKING_RATE),
     );
     this.addFrames((frontEnd) => frontEnd.push(samples));
   }

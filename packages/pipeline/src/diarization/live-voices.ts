@@ -4,13 +4,19 @@ import type { Span } from '../core/intervals.js';
 import { voiceId, type TrackEvent } from '../core/timeline.js';
 import type { Candidates } from '../identification/candidates.js';
 import { MIN_SPEECH_SECONDS, confidences } from '../identification/decision.js';
-import { affinityOf, centroidOf, linkageOf, meanOf, reliability, type Centroid } from "./affinity.js";
+import {
+  affinityOf,
+  centroidOf,
+  linkageOf,
+  meanOf,
+  reliability,
+  type Centroid,
+} from './affinity.js';
 import type { Band } from '../methods/method.js';
 import { pooled, type Blocks, type Speech } from './chunks.js';
 import { anonymousLabels } from './naming.js';
 import type { Settings } from './options.js';
 import { tuningOf, type Tuning } from './tuning.js';
-import { X } from './x.js';
 import type { Label } from './turns.js';
 
 /** Some of one local speaker's latest speech. */
@@ -37,6 +43,10 @@ const REVIEW_GROWTH = 1.2;
 const REVIEW_SECONDS = 10;
 /** A name, once given, stays while it is this probable. */
 const KEEP_CONFIDENCE = 0.1;
+/** Less cohesion may come from a second person's speech, which must not make a voice laxer. */
+const LEAST_COHESION = 0.8;
+/** The edges of a segment move this much from one window to the next. */
+const SAME_TIME_SECONDS = 0.1;
 
 export const survivorOf = (voice: LiveVoice): LiveVoice =>
   voice.mergedInto ? survivorOf(voice.mergedInto) : voice;
@@ -44,8 +54,7 @@ export const survivorOf = (voice: LiveVoice): LiveVoice =>
 export class LiveVoices {
   /** Those that have not been merged, the oldest first. */
   all: LiveVoice[] = [];
-  /** Once speech has been heard, it is that of its band. */
-  tuning: Tuning;
+  readonly tuning: Tuning;
   candidates?: Candidates;
   /** Whether only the candidates speak. */
   isClosedSet = false;
@@ -81,8 +90,12 @@ export class LiveVoices {
   centroidOf({ forEmbedding }: Speech, channel: number, isShared: boolean): Centroid {
     const { embedder } = this.blocks;
     this.band ??= embedder.space.band(forEmbedding);
-    this.tuning = tuningOf(embedder, this.band);
-    return centroidOf(embedder.space.embed(forEmbedding, this.band), channel, isShared, this.tuning);
+    return centroidOf(
+      embedder.space.embed(forEmbedding, this.band),
+      channel,
+      isShared,
+      this.tuning,
+    );
   }
 
   add(): LiveVoice {
@@ -103,23 +116,29 @@ export class LiveVoices {
   llr({ centroid }: Observation, { heard }: LiveVoice): number {
     if (!heard) return -Infinity;
     const { tuning } = this;
-    const { weight, cohesion } = heard.centroid;
-    const affinity = affinityOf(centroid, heard.centroid) / Math.max(X.lcoh, cohesion) ** X.lpow;
-    const sureness =
-      reliability(centroid.weight, tuning) * reliability(weight, tuning) ** tuning.young;
-    return tuning.scale * sureness * (affinity - tuning.liveThreshold);
+    const { cohesion } = heard.centroid;
+    const affinity = affinityOf(centroid, heard.centroid) / Math.max(LEAST_COHESION, cohesion);
+    return (
+      tuning.scale *
+      reliability(centroid.weight, tuning) *
+      (affinity - tuning.live.threshold[this.band!])
+    );
   }
 
-  /** Adds speech to a voice, which may then turn out to be an earlier one, or get a name. */
-  hear(voice: LiveVoice, observation: Observation, speaking: readonly LiveVoice[]): TrackEvent[] {
+  /**
+   * Adds speech to a voice, which may then turn out to be an earlier one, or get a name. Doubtful
+   * speech is left out: were it another's, it would draw more of theirs after it.
+   */
+  hear(
+    voice: LiveVoice,
+    observation: Observation,
+    isSure: boolean,
+    speaking: readonly LiveVoice[],
+  ): TrackEvent[] {
     const { heard } = voice;
-    const hasContext = this.tuning.context > 0;
-    if (!heard || (hasContext && observation.start <= heard.start + 0.1)) voice.heard = observation;
-    else if (observation.start >= heard.end - 0.01) {
-      // Speech that is given to the wrong voice must not make that voice more like it.
-      const isSure = !hasContext || (observation.speech.seconds >= X.sure && this.llr(observation, voice) > X.surellr);
-      if (isSure) this.absorb(voice, observation);
-    }
+    if (!heard || observation.start <= heard.start + SAME_TIME_SECONDS) voice.heard = observation;
+    else if (isSure && observation.start >= heard.end - SAME_TIME_SECONDS)
+      {this.absorb(voice, observation);}
     const { speech } = voice.heard!;
     const events = this.review(
       voice,
@@ -155,8 +174,8 @@ export class LiveVoices {
     if (a.person && b.person) return a.person.id === b.person.id;
     if (!a.heard || !b.heard) return false;
     const [first, second] = [a.heard.centroid, b.heard.centroid];
-    if (Math.min(first.weight, second.weight) < this.tuning.mergeSeconds) return false;
-    return linkageOf(this.tuning)(affinityOf(first, second), first, second) > 0;
+    if (Math.min(first.weight, second.weight) < this.tuning.halfSeconds) return false;
+    return linkageOf(this.tuning, this.band!)(affinityOf(first, second), first, second) > 0;
   }
 
   /** The earlier voice lives on, and both have the name that either had. */
@@ -186,7 +205,7 @@ export class LiveVoices {
       (other) => other !== voice && other.person?.id === candidates.ids[best],
     );
     if (posteriors[best] >= this.settings.minConfidence && isFree)
-      return this.name(voice, best, posteriors[best]);
+      {return this.name(voice, best, posteriors[best]);}
     const own = voice.person ? candidates.ids.indexOf(voice.person.id) : -1;
     return own >= 0 && posteriors[own] < KEEP_CONFIDENCE ? this.name(voice, -1, 0) : [];
   }

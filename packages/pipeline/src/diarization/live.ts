@@ -4,7 +4,7 @@ import { Intervals, type Span } from '../core/intervals.js';
 import type { TrackEvent, VoiceTurn } from '../core/timeline.js';
 import type { Blocks } from './chunks.js';
 import type { Enrolled } from './enrolled.js';
-import { LiveChannel } from './live-channel.js';
+import { LiveChannel, PAST_SECONDS } from './live-channel.js';
 import { LiveDecoder, type Step } from './live-decoder.js';
 import { LiveVoices } from './live-voices.js';
 import type { Settings } from './options.js';
@@ -12,7 +12,6 @@ import type { SpeechSegment } from './segmentation.js';
 import type { Engine } from './tracker.js';
 import { tuningOf } from './tuning.js';
 import { TurnWriter } from './turns.js';
-import { X } from './x.js';
 
 /** Audio further ahead than this hardly changes a decision. */
 const LONGEST_DELAY_SECONDS = 3;
@@ -42,7 +41,9 @@ export class LiveEngine implements Engine {
     this.voices = new LiveVoices(blocks, settings);
     this.decoder = new LiveDecoder(blocks, this.voices);
     this.delay = Math.min(settings.delaySeconds, LONGEST_DELAY_SECONDS);
-    const tenths = Math.floor(10 * Math.min(tuningOf(blocks.embedder).tick, this.delay / 2));
+    const tenths = Math.floor(
+      10 * Math.min(tuningOf(blocks.embedder).live.stepSeconds, this.delay / 2),
+    );
     this.tick = (tenths * WORKING_RATE) / 10;
     this.heard = settings.offset;
     this.decidedUntil = settings.offset / WORKING_RATE;
@@ -82,9 +83,12 @@ export class LiveEngine implements Engine {
 
   private hear(channels: readonly Float32Array[]): void {
     channels.forEach((samples, i) =>
-      (this.channels[i] ??= new LiveChannel(this.blocks, X.past + this.delay, this.heard, i)).push(
-        samples,
-      ),
+      (this.channels[i] ??= new LiveChannel(
+        this.blocks,
+        PAST_SECONDS + this.delay,
+        this.heard,
+        i,
+      )).push(samples),
     );
     this.heard += channels[0].length;
   }
@@ -101,9 +105,14 @@ export class LiveEngine implements Engine {
       const decision = await this.decoder.decide(step);
       if (!decision) continue;
       const { voice, confidence, named } = decision;
-      events.push(...named, ...writer.write(voice, { start: step.start, end: step.end, confidence }));
+      events.push(
+        ...named,
+        ...writer.write(voice, { start: step.start, end: step.end, confidence }),
+      );
     }
-    const upcoming = segments.flat().flatMap((segment) => (segment.end > end ? [segment.start] : []));
+    const upcoming = segments
+      .flat()
+      .flatMap((segment) => (segment.end > end ? [segment.start] : []));
     const silentUntil = Math.min(this.heard / WORKING_RATE - UNSEEN_SECONDS, ...upcoming);
     return [...events, ...writer.settle(Math.max(end, silentUntil))];
   }
@@ -113,7 +122,8 @@ function stepsOf(channel: LiveChannel, segments: readonly SpeechSegment[], due: 
   return segments.flatMap((segment) => {
     const [start, end] = [Math.max(segment.start, due.start), Math.min(segment.end, due.end)];
     if (end - start <= (segment.end <= due.end ? LEAST_TAIL_SECONDS : 0)) return [];
-    const isOwn = ({ localSpeaker }: SpeechSegment): boolean => localSpeaker === segment.localSpeaker;
+    const isOwn = ({ localSpeaker }: SpeechSegment): boolean =>
+      localSpeaker === segment.localSpeaker;
     const own = Intervals.of(segments.filter(isOwn));
     const others = Intervals.of(segments.filter((each) => !isOwn(each)));
     return [{ start, end, channel, segment, own, others }];

@@ -3,9 +3,9 @@ import { argmax } from '@whospoke/models';
 import { Intervals } from '../core/intervals.js';
 import type { Candidates } from '../identification/candidates.js';
 import { MIN_SPEECH_SECONDS, confidences, logStrangerWeight } from '../identification/decision.js';
+import { posterior } from './clustering.js';
 import type { Voice } from './diarizer.js';
 import type { Settings } from './options.js';
-import { X } from './x.js';
 
 export interface Name {
   readonly speaker: string;
@@ -16,6 +16,8 @@ export interface Name {
 /** Voices that talk at once for this share of the shorter one's time are two people. */
 const SIMULTANEOUS_SHARE = 0.1;
 const SIMULTANEOUS_SECONDS = 0.5;
+/** In nats. Two voices that clustering kept apart are likelier two people than one. */
+const SECOND_VOICE_PENALTY = 4;
 
 function talkAtOnce(a: Intervals, b: Intervals): boolean {
   const least = SIMULTANEOUS_SHARE * Math.min(a.duration, b.duration);
@@ -31,7 +33,7 @@ function speakerPrior(known: number, others: number, candidates: number): number
   const usual = candidates / (candidates + stranger);
   const enrolled = (known + usual) / (others + 1);
   const odds = enrolled / (1 - enrolled) / Math.max(1, candidates - known);
-  return Math.max(0, X.prior * Math.log(odds * stranger));
+  return Math.max(0, Math.log(odds * stranger));
 }
 
 /**
@@ -54,20 +56,17 @@ export function nameVoices(
     const { speech } = voices[voice];
     const prior = speakerPrior(holders.size, holders.size + strangers, names.length);
     const isFull = holders.size === names.length;
-    const posteriors = confidences(
-      llrs[voice]
-        .map((llr, candidate) => {
-          const own = holders.get(candidate);
-          if (!own) return llr + prior;
-          const isTaken = spare <= 0 || own.some((other) => talkAtOnce(times[voice], times[other]));
-          if (isTaken && !(closedSet && isFull)) return -Infinity;
-          return closedSet ? llr - X.reuse : llr;
-        })
-        .map((llr, _, all) => (closedSet ? llr - all[argmax(all)] + 30 : llr)),
-    );
-    const best = argmax(posteriors);
-    if (closedSet || (posteriors[best] >= minConfidence && speech.seconds >= MIN_SPEECH_SECONDS)) {
-      named[voice] = { speaker: names[best], confidence: posteriors[best] };
+    const odds = llrs[voice].map((llr, candidate) => {
+      const own = holders.get(candidate);
+      if (!own) return llr + prior;
+      const isTaken = spare <= 0 || own.some((other) => talkAtOnce(times[voice], times[other]));
+      if (isTaken && !(closedSet && isFull)) return -Infinity;
+      return closedSet ? llr - SECOND_VOICE_PENALTY : llr;
+    });
+    const best = argmax(odds);
+    const confidence = closedSet ? posterior(odds, best) : confidences(odds)[best];
+    if (closedSet || (confidence >= minConfidence && speech.seconds >= MIN_SPEECH_SECONDS)) {
+      named[voice] = { speaker: names[best], confidence };
       if (holders.has(best)) spare--;
       holders.set(best, [...(holders.get(best) ?? []), voice]);
     } else strangers++;

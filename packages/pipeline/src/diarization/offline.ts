@@ -4,13 +4,13 @@ import { groupBy } from '../core/group-by.js';
 import { voiceId, type TrackEvent, type VoiceTurn } from '../core/timeline.js';
 import { scoreAudio, type Candidates } from '../identification/candidates.js';
 import { decide } from '../identification/decision.js';
-import type { Embedding } from '../methods/method.js';
+import { isFrameScorer, type Embedding } from '../methods/method.js';
 import { pooled, type Blocks, type Speech } from './chunks.js';
 import { mixed } from './crosstalk.js';
 import { Diarizer, type Voice } from './diarizer.js';
 import type { Enrolled } from './enrolled.js';
 import { anonymousLabels, nameVoices, type Name } from './naming.js';
-import type { Settings } from './options.js';
+import { MAX_VOICES, type Settings } from './options.js';
 import type { Engine } from './tracker.js';
 import { TurnWriter, type Attribution, type Label } from './turns.js';
 
@@ -42,7 +42,11 @@ export class OfflineEngine implements Engine {
     private readonly enrolled: Enrolled,
     private readonly settings: Settings,
   ) {
-    this.diarizer = new Diarizer(blocks, settings);
+    const { first } = enrolled;
+    const isFree = settings.min === 1 && settings.max === MAX_VOICES;
+    const closedSet =
+      settings.closedSet && isFree && first && isFrameScorer(first.scorer) ? { size: first.names.length, scorer: first.scorer } : undefined;
+    this.diarizer = new Diarizer(blocks, settings, closedSet);
   }
 
   get turns(): readonly VoiceTurn[] {
@@ -80,8 +84,14 @@ export class OfflineEngine implements Engine {
     voices: readonly Voice[],
     candidates: Candidates,
   ): Promise<(Name | undefined)[]> {
-    const { settings, clip } = this;
-    const closedSet = settings.closedSet && this.enrolled.isComplete;
+    const { settings, clip, enrolled } = this;
+    if (voices[0]?.candidate !== undefined) {
+      return voices.map(({ candidate }) => {
+        const place = candidates.ids.indexOf(enrolled.first!.ids[candidate!]);
+        return place < 0 ? undefined : { speaker: candidates.names[place], confidence: 1 };
+      });
+    }
+    const closedSet = settings.closedSet && enrolled.isComplete;
     const names = nameVoices(voices, candidates, { ...settings, closedSet });
     if (!clip || voices.length === 0 || names.some(Boolean)) return names;
     // A clip scores a little otherwise in one piece than in chunks, and `identify` has the last word.

@@ -9,7 +9,6 @@ import {
   type SegmentationNetwork,
 } from '../networks/segmentation.js';
 import { nearVoicing } from './voicing.js';
-import { X } from './x.js';
 
 /** Speech without a pause. */
 export interface SpeechSegment extends Span {
@@ -30,8 +29,15 @@ const { window: WINDOW, hop: HOP, frame: FRAME } = SEGMENTATION_LAYOUT;
 const HOP_SECONDS = HOP / WORKING_RATE;
 /** Where frame 0 begins, if each frame stands for one hop around its centre. */
 const FIRST_SECONDS = (FRAME - HOP) / 2 / WORKING_RATE;
+/** At most. Every moment is then in two windows, and near the middle of one. */
+const WINDOW_STEP_SECONDS = 5;
+/** The probability at which someone speaks, and a second one, whom the network misses more often. */
+const ONSET = 0.5;
+const SECOND_ONSET = 0.35;
+/** A segment that the network is less sure of may be music or a sneeze, so the VAD must agree. */
+const SURE_PROBABILITY = 0.85;
 /** A shorter gap is no pause. */
-const PAUSE_SECONDS = 0.25;
+export const PAUSE_SECONDS = 0.25;
 /** A shorter sound between pauses is a click or a breath. */
 const CLICK_SECONDS = 0.15;
 /** About -80 dBFS. A window with no louder sample is not worth a run of the network. */
@@ -53,6 +59,15 @@ export function segmentsOfFlags(flags: Uint8Array, frameSeconds: number, from: n
   return spans.filter(({ start, end }) => end - start >= CLICK_SECONDS);
 }
 
+/** The mean over a span of values that come every `step` seconds from `first` on. */
+function meanOver(values: Float32Array | Uint8Array, { start, end }: Span, first: number, step: number): number {
+  const [from, to] = [start, end].map((time) => Math.max(0, Math.round((time - first) / step)));
+  const part = values.subarray(from, to);
+  let sum = 0;
+  for (const value of part) sum += value;
+  return sum / part.length;
+}
+
 function activityOf({ rows, columns, data }: Segmentation): Activity {
   const activity = SLOTS.map(() => new Float32Array(rows));
   for (let frame = 0; frame < rows; frame++) {
@@ -70,10 +85,10 @@ function binarized(activity: Activity): Uint8Array[] {
   const order = [...SLOTS];
   for (let frame = 0; frame < flags[0].length; frame++) {
     const expected = activity[0][frame] + activity[1][frame] + activity[2][frame];
-    if (expected < X.onset) continue;
+    if (expected < ONSET) continue;
     order.sort((a, b) => activity[b][frame] - activity[a][frame]);
     flags[order[0]][frame] = 1;
-    if (expected > 1 + X.onset2) flags[order[1]][frame] = 1;
+    if (expected > 1 + SECOND_ONSET) flags[order[1]][frame] = 1;
   }
   return flags;
 }
@@ -81,7 +96,7 @@ function binarized(activity: Activity): Uint8Array[] {
 /** The first frame of each window. The last one ends with the audio. */
 function windowStarts(samples: number): number[] {
   const last = Math.max(0, Math.ceil((samples - WINDOW) / HOP));
-  const steps = Math.ceil((last * HOP_SECONDS) / X.step);
+  const steps = Math.ceil((last * HOP_SECONDS) / WINDOW_STEP_SECONDS);
   return Array.from({ length: steps + 1 }, (_, step) => Math.round((step * last) / (steps || 1)));
 }
 
@@ -128,7 +143,7 @@ class Stitcher {
 async function segmentByNetwork(
   network: SegmentationNetwork,
   samples: Float32Array,
-): Promise<SpeechSegment[]> {
+): Promise<(SpeechSegment & { probability: number })[]> {
   const stitcher = new Stitcher(Math.ceil(samples.length / HOP) + 1);
   const windowAt = (first: number): Float32Array =>
     samples.subarray(first * HOP, first * HOP + WINDOW);
@@ -138,13 +153,16 @@ async function segmentByNetwork(
   // The frames stop short of both ends of the audio, and speech that reaches them goes on.
   const duration = samples.length / WORKING_RATE;
   const reach = FRAME / WORKING_RATE;
-  return binarized(stitcher.activity)
+  const { activity } = stitcher;
+  const speech = activity[0].map((first, i) => Math.min(1, first + activity[1][i] + activity[2][i]));
+  return binarized(activity)
     .flatMap((flags, slot) =>
       segmentsOfFlags(flags, HOP_SECONDS, FIRST_SECONDS).map(({ start, end }) => {
         const generation = stitcher.breaks[slot].filter((time) => time < (start + end) / 2).length;
         return {
           start: start < reach ? 0 : start,
           end: end > duration - reach ? duration : end,
+          probability: meanOver(speech, { start, end }, FIRST_SECONDS, HOP_SECONDS),
           localSpeaker: slot + SLOTS.length * generation,
         };
       }),
@@ -168,8 +186,19 @@ export async function segment(
   frames: TimedFrames,
 ): Promise<SpeechSegment[]> {
   const found = network
-    ? await segmentByNetwork(network, samples)
-    : nearVoicing(samples, segmentsOfFlags(frames.isSpeech, frames.frameSeconds, frames.start - start));
+    ? (await segmentByNetwork(network, samples)).filter(
+        (each) =>
+          each.probability >= SURE_PROBABILITY ||
+          meanOver(frames.isSpeech, each, frames.start - start, frames.frameSeconds) >= 0.5,
+      )
+    : nearVoicing(
+        samples,
+        segmentsOfFlags(frames.isSpeech, frames.frameSeconds, frames.start - start),
+      );
   const duration = samples.length / WORKING_RATE;
-  return found.map((each) => ({ ...each, start: start + each.start, end: start + Math.min(each.end, duration) }));
+  return found.map((each) => ({
+    ...each,
+    start: start + each.start,
+    end: start + Math.min(each.end, duration),
+  }));
 }

@@ -1,7 +1,7 @@
 // Attributed stretches of speech to turns.
-import { Intervals, type Span } from '../core/intervals.js';
+import type { Span } from '../core/intervals.js';
 import { rounded, turnId, type TrackEvent, type VoiceTurn } from '../core/timeline.js';
-import { X } from './x.js';
+import { PAUSE_SECONDS } from './segmentation.js';
 
 /** A stretch of speech, and the probability that it is labelled rightly. */
 export interface Attribution extends Span {
@@ -23,9 +23,7 @@ interface OpenTurn {
 }
 
 /** A shorter pause belongs to the turn around it, unless somebody else has begun meanwhile. */
-const SILENCE_SECONDS = 0.7;
-/** A shorter gap is no pause, whoever speaks in it. */
-const JOINT_SECONDS = 0.25;
+const SILENCE_SECONDS = 0.9;
 
 /** Joins attributions, given in order of their starts, into turns, which may overlap. */
 export class TurnWriter {
@@ -63,8 +61,8 @@ export class TurnWriter {
   }
 
   private hasEnded({ end }: OpenTurn, time: number): boolean {
-    const isInterrupted = this.latestStart > end - JOINT_SECONDS;
-    return rounded(time - end) >= (isInterrupted ? X.joint : X.gap);
+    const isInterrupted = this.latestStart > end - PAUSE_SECONDS;
+    return rounded(time - end) >= (isInterrupted ? PAUSE_SECONDS : SILENCE_SECONDS);
   }
 }
 

@@ -60,7 +60,7 @@ export async function tracker<Audio>(
   const settings = settingsOf({ ...options, minConfidence: context.minConfidence(options) });
   const { speakers, signal } = options;
   const cache = await context.candidateCache();
-  const needsNames = speakers || settings.closedSet || !(settings.live || settings.labelStrangers);
+  const needsNames = settings.closedSet || (!settings.labelStrangers && (speakers || !settings.live));
   const first = await (needsNames
     ? context.candidates(speakers, signal)
     : cache.of(speakers, signal));

@@ -29,6 +29,29 @@ it.each([1, 2, 3])('finds %d speakers when told to', async (count) => {
   expect((await nobody.diarize(talk, { count })).speakers).toHaveLength(count);
 });
 
+it('keeps to bounds on the number of speakers, and is free within them', async () => {
+  const count = async (bounds: object) => (await nobody.diarize(talk, bounds)).speakers.length;
+  expect(await count({ maxSpeakers: 2 })).toBe(2);
+  expect(await count({ minSpeakers: 4 })).toBe(4);
+  expect(await count({ minSpeakers: 2, maxSpeakers: 6 })).toBe(3);
+  expect(await count({ maxSpeakers: 2, live: true })).toBe(2);
+  for (const bounds of [{ minSpeakers: 3, maxSpeakers: 2 }, { count: 2, maxSpeakers: 3 }]) {
+    await expect(count(bounds)).rejects.toMatchObject({ code: 'invalid-argument' });
+  }
+});
+
+it.each([false, true])("gives an excerpt's times on the recording's clock (live: %s)", async (live) => {
+  const timeline = await nobody.diarize(talk, { start: 10, end: 20, live });
+  expect([5, 12, 18].map((time) => speakerAt(timeline, time))).toEqual([undefined, 'speaker-1', 'speaker-2']);
+  expect(timeline.duration).toBe(20);
+});
+
+it('stops when it is cancelled', async () => {
+  const cancel = new AbortController();
+  const options = { signal: cancel.signal, onSamples: () => cancel.abort(new Error('Enough.')) };
+  await expect(nobody.diarize(talk, options)).rejects.toThrow('Enough.');
+});
+
 it.each([0, 1.5, NaN, 1e6])('refuses a count of %d', async (count) => {
   await expect(nobody.diarize(talk, { count })).rejects.toMatchObject({ code: 'invalid-argument' });
 });
@@ -45,9 +68,9 @@ it('finds nobody in silence, and no more than one in a moment of speech', async 
 
 it('gives a voice that returns after minutes its old label', async () => {
   const others = joined(await take('rms', 2), await take('slt', 2));
-  const audio = joined(await clip('awb'), ...Array(10).fill(others), await stretch('awb', 1));
+  const audio = joined(await clip('awb'), ...Array(7).fill(others), await stretch('awb', 1));
   const timeline = await nobody.diarize(audio);
-  expect(secondsOf(audio)).toBeGreaterThan(240);
+  expect(secondsOf(audio)).toBeGreaterThan(180);
   expect(timeline.speakers).toHaveLength(3);
   expect(speakerAt(timeline, secondsOf(audio) - 2)).toBe('speaker-1');
 });

@@ -8,9 +8,11 @@ export async function enrolled(method?: MethodName, voices = VOICES) {
   return recognizer;
 }
 
+export const turnAt = ({ turns }: Timeline, time: number) =>
+  turns.find(({ start, end }) => start <= time && time < end);
+
 /** Who speaks around a moment: null for a stranger, undefined for nobody. */
-export const speakerAt = ({ turns }: Timeline, time: number) =>
-  turns.find(({ start, end }) => start <= time && time < end)?.speaker;
+export const speakerAt = (timeline: Timeline, time: number) => turnAt(timeline, time)?.speaker;
 
 export const secondsOf = ({ samples }: { samples: Float32Array }) => samples.length / WORKING_RATE;
 

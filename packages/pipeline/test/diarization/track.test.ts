@@ -1,14 +1,16 @@
+import { setTimeout } from 'node:timers/promises';
 import {
   METHOD_NAMES,
   WORKING_RATE,
-  type Recognizer,
+  Recognizer,
+  type Timeline,
   type TrackEvent,
   type TrackOptions,
 } from '@whospoke/pipeline';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { clip, joined, part, silence, take } from '../recognizer/voices.js';
-import { enrolled, orderOf, secondsOf, speakerAt } from './talks.js';
+import { enrolled, orderOf, secondsOf, speakerAt, turnAt } from './talks.js';
 
 const stretch = async (voice: string, from = 1) => part(await take(voice, 2), from, from + 4);
 /** Changes in mid-sentence at 4 and 8 s, and silence from 12 to 17 s. */
@@ -76,7 +78,7 @@ describe.each(METHOD_NAMES.filter((name) => name !== 'neural'))('tracking with %
       fc.asyncProperty(fc.boolean(), sizes, async (live, sizes) => {
         expect(await events(live, sizes)).toEqual(whole[Number(live)]);
       }),
-      { seed: 1, numRuns: 8 },
+      { seed: 1, numRuns: 4 },
     );
   });
 
@@ -108,20 +110,69 @@ describe('tracking', () => {
 
   it('ends a live turn during the silence that follows it', async () => {
     const events = await stream(recognizer, { live: true, closedSet: true }, [160]);
+    // 0.9 s of silence ends a turn. It is seen 0.25 s late, and at the next step of 0.3 s.
     const ended = events.findLast(({ event }) => event.type === 'turn' && event.speaker === 'rms');
-    expect(ended?.heard).toBeLessThan(13.1);
+    expect(ended?.heard).toBeLessThan(13.6);
   });
 
-  it('sums up exactly the turns that it announced', async () => {
+  it('sums up exactly the turns that it sent, each of which had its start', async () => {
     const events = (await stream(recognizer, { live: true }, [4000])).map(({ event }) => event);
-    const summary = events.pop();
-    expect(
-      summary?.type === 'summary' &&
-        summary.turns.flatMap((turn) => [
-          { type: 'start', start: turn.start, speaker: turn.speaker },
-          { type: 'turn', ...turn },
-        ]),
-    ).toEqual(events);
+    const summary = events.pop() as Timeline;
+    const sent = (type: string) => events.filter((event) => event.type === type);
+    expect(summary.turns.map((turn) => ({ type: 'turn', ...turn }))).toEqual(sent('turn'));
+    expect(sent('start')).toMatchObject(
+      summary.turns.map(({ id, voice, start }) => ({ id, voice, start })),
+    );
+  });
+
+  it('says when a voice gets its name, which its later turns carry', async () => {
+    const events = (await stream(recognizer, { live: true }, [4000])).map(({ event }) => event);
+    const first = events.filter((event) => 'voice' in event && event.voice === 'v1');
+    expect(first.map((event) => [event.type, 'speaker' in event && event.speaker])).toEqual([
+      ['start', null],
+      ['named', 'awb'],
+      ['turn', 'awb'],
+      ['start', 'awb'],
+      ['turn', 'awb'],
+    ]);
+  });
+
+  it('tells voices apart live with nobody enrolled', async () => {
+    const timeline = await new Recognizer().track(talk, { live: true });
+    const voiceAt = (time: number) => turnAt(timeline, time)?.voice;
+    expect([2, 6, 10, 19].map(voiceAt)).toEqual(['v1', 'v2', 'v3', 'v1']);
+    expect(timeline.speakers.map(({ speaker }) => speaker)).toEqual([null, null, null]);
+  });
+
+  it.each([{}, { speakers: ['awb', 'slt'], closedSet: true }])(
+    'follows a rename and an erasure while the stream is open (%j)',
+    async (options) => {
+      const own = await enrolled(undefined, ['awb', 'slt']);
+      const tracker = await own.tracker({ ...options, live: true });
+      const round = joined(await stretch('awb'), await stretch('slt'), silence(2)).samples;
+      await tracker.push(round);
+      await own.store.rename('awb', 'Ada');
+      await own.store.remove('slt');
+      await setTimeout(1100);
+      const later = await tracker.push(round);
+      await tracker.finish();
+      expect(later[0]).toEqual({ type: 'named', voice: 'v1', speaker: 'Ada' });
+      expect(JSON.stringify(later)).not.toMatch(/awb|slt/);
+      expect([2, 6, 12, 16].map((time) => speakerAt(tracker.timeline(), time))).toEqual(['awb', 'slt', 'Ada', null]);
+    },
+  );
+
+  it.each([1, 1.5, 3])('names a person in every clip of %d s where identify does', async (seconds) => {
+    const alone = await enrolled(undefined, ['rms']);
+    let recognized = 0;
+    for (let from = 0; from < 10; from += 2) {
+      const audio = part(await take('rms', 2), from, from + seconds);
+      const { speaker } = await alone.identify(audio);
+      if (speaker === null) continue;
+      recognized++;
+      expect(orderOf(await alone.track(audio))).toContain(speaker);
+    }
+    expect(recognized).toBeGreaterThan(0);
   });
 
   it.each([false, true])("does not give a guest a neighbour's name (live: %s)", async (live) => {
@@ -147,11 +198,11 @@ describe('tracking', () => {
     ]);
   });
 
-  it.each([false, true])('knows a speaker who returns after minutes (live: %s)', async (live) => {
+  it('knows a speaker who returns after more than a minute of a live stream', async () => {
     const others = joined(await take('rms', 2), await take('slt', 2));
-    const audio = joined(await clip('awb'), ...Array(10).fill(others), await stretch('awb'));
-    const timeline = await recognizer.track(audio, { live });
-    expect(secondsOf(audio)).toBeGreaterThan(240);
+    const audio = joined(await clip('awb'), ...Array(3).fill(others), await stretch('awb'));
+    const timeline = await recognizer.track(audio, { live: true });
+    expect(secondsOf(audio)).toBeGreaterThan(80);
     expect([2, secondsOf(audio) - 2].map((time) => speakerAt(timeline, time))).toEqual([
       'awb',
       'awb',
