@@ -51,7 +51,7 @@ async function readToken(path: string): Promise<string> {
 /** A link appears whole, and replaces nothing, so servers that start together agree. */
 async function createToken(path: string): Promise<void> {
   const draft = `${path}.${process.pid}`;
-  await makeFolder(dirname(path));
+  makeFolder(dirname(path));
   await writeFile(draft, `${randomBytes(32).toString('hex')}\n`, {
     mode: 0o600,
     flag: 'wx',

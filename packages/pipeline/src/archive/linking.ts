@@ -100,8 +100,8 @@ export class Linker {
     const cosine = (a: number, b: number): number =>
       dot(embeddings.get(a)!.vector, embeddings.get(b)!.vector);
     const isOnePerson = (a: number, b: number): boolean => {
-      const llr = search.method.space.llr(cosine(a, b), embeddings.get(a)!, embeddings.get(b)!);
-      if (areDistinct || llr + search.logPrior < search.minLogOdds) return false;
+      const isAlike = search.areOnePerson(cosine(a, b), embeddings.get(a)!, embeddings.get(b)!);
+      if (areDistinct || !isAlike) return false;
       const [first, second] = [speech.get(a)!, speech.get(b)!];
       return (
         first.intersection(second).duration <

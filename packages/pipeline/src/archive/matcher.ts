@@ -95,7 +95,9 @@ export class Matcher {
       const offers: { voice: number; id: number; logOdds: number }[] = [];
       for (const { id, speaker, fingerprint } of await unmatchedSpeakers(tables, [kind])) {
         const query = speakers.query(speaker);
-        for (const { appearance, logOdds } of query ? await search.matches(query) : []) {
+        for (const { appearance, logOdds } of query
+          ? search.onePersonEach(await search.matches(query))
+          : []) {
           if (appearance.speakerId === null) offers.push({ voice: appearance.voice, id, logOdds });
         }
         await tables.models.put({

@@ -8,6 +8,7 @@ export type Query = (band: Band) => Embedding;
 
 export interface Match {
   readonly appearance: AppearanceRow;
+  readonly entry: Entry;
   /** The natural logarithm of the odds that it is the same person. */
   readonly logOdds: number;
 }
@@ -35,7 +36,7 @@ const LEAST_ARCHIVE_SIZE = 50;
  * LLRs are bolder than a network's.
  */
 export function logPriorAmong(voices: number, { name }: EmbeddingMethod): number {
-  const weight = name === 'ubm' ? 1 : 0.1;
+  const weight = name === 'ubm' ? 3 : 0.1;
   return -Math.log(1 + weight * Math.max(voices, LEAST_ARCHIVE_SIZE));
 }
 
@@ -98,9 +99,25 @@ export class Search {
         const cosinesWithOthers = [...others.map(([, cosine]) => cosine), ...strangers];
         const llr = space.llr(cosines[place], probes.get(entry.band)!, entry, cosinesWithOthers);
         const logOdds = llr + this.logPrior;
-        return logOdds >= this.minLogOdds || including?.(entry) ? [{ appearance, logOdds }] : [];
+        return logOdds >= this.minLogOdds || including?.(entry)
+          ? [{ appearance, entry, logOdds }]
+          : [];
       })
       .sort((a, b) => b.logOdds - a.logOdds);
+  }
+
+  /** Whether two voices of one conversation are so alike that diarization has split a person. */
+  areOnePerson(cosine: number, a: Quality, b: Quality): boolean {
+    return this.method.space.llr(cosine, a, b) + this.logPrior >= this.minLogOdds;
+  }
+
+  /** Of each conversation, only the best match and what is one person with it. */
+  onePersonEach(matches: readonly Match[]): Match[] {
+    const best = new Map(matches.toReversed().map(({ entry }) => [entry.conversation, entry]));
+    return matches.filter(({ entry }) => {
+      const other = best.get(entry.conversation)!;
+      return other === entry || this.areOnePerson(cosineOf(entry, other), entry, other);
+    });
   }
 
   private cosines(probes: ReadonlyMap<Band, Embedding>): Float32Array {
@@ -141,6 +158,9 @@ export class Search {
     }
   }
 }
+
+const cosineOf = (a: Entry, b: Entry): number =>
+  a.scale * b.scale * a.values.reduce((sum, value, i) => sum + value * b.values[i], 0);
 
 /** A host who is in every conversation counts once in a cohort, and never in their own. */
 const personOf = ({ speakerId, voice }: AppearanceRow): number => speakerId ?? -voice;

@@ -71,6 +71,8 @@ export interface NameOptions extends Control, Guard {
   readonly conversation?: string;
 }
 
+type Hit = Omit<Match, 'entry'>;
+
 /** Naming stops reading further conversations once it has this much. Pauses count. */
 const ENOUGH_SECONDS = 1.5 * WANTED_ENROLLMENT_SECONDS;
 
@@ -220,7 +222,9 @@ export class Voices<Audio = AudioSource> {
       throw new WhospokeError('too-little-speech', 'A search needs at least a second of speech.');
     }
     const embedding = method.space.embed(speech.statistics);
-    return this.search([], options, ({ search }) => search.matches(() => embedding));
+    return this.search([], options, async ({ search }) =>
+      search.onePersonEach(await search.matches(() => embedding)),
+    );
   }
 
   /**
@@ -243,16 +247,20 @@ export class Voices<Audio = AudioSource> {
       const given = named
         .filter(including)
         .map((appearance) => ({ appearance, logOdds: Infinity }));
-      const isFree = ({ appearance }: Match): boolean =>
+      const isFree = ({ appearance }: Hit): boolean =>
         (appearance.speakerId ?? id) === id && !refusedBy(appearance).includes(id);
-      return [...given, ...matches.filter(isFree)];
+      const likeliest = new Set(search.onePersonEach(matches.filter(isFree)));
+      return [
+        ...given,
+        ...matches.filter((match) => likeliest.has(match) || match.appearance.speakerId === id),
+      ];
     });
   }
 
   private async search(
     speakers: readonly string[],
     { top = Infinity, ...options }: FindOptions,
-    matchesIn: (view: View) => Promise<Match[]>,
+    matchesIn: (view: View) => Promise<Hit[]>,
   ): Promise<Findings> {
     checkWhole('The number of conversations', top, 1);
     const { archive } = this;

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { existsSync, mkdirSync } from 'node:fs';
 
 /** Makes a folder and those above it. On Windows, `mkdir` alone fails on a drive's root. */
-export async function makeFolder(path: string): Promise<void> {
-  if (!existsSync(path)) await mkdir(path, { recursive: true });
+export function makeFolder(path: string): void {
+  if (!existsSync(path)) mkdirSync(path, { recursive: true });
 }

@@ -28,7 +28,7 @@ async function prepareFile(path: string, create: boolean): Promise<void> {
   if (!create) {
     if (!found) throw storeNotFound(path);
   } else if (!found) {
-    await makeFolder(dirname(path));
+    makeFolder(dirname(path));
     await writeFile(path, '', { flag: 'a', mode: OWNER_ONLY });
   } else if (found.size === 0) {
     await chmod(path, OWNER_ONLY);
