@@ -1,4 +1,4 @@
-import { encodeWav, type Conversation } from '@whospoke/pipeline';
+import { WhospokeError, encodeWav, type Conversation } from '@whospoke/pipeline';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { BINARY, ERASED, jsonOf, type Routes } from '../routing.js';
@@ -83,7 +83,7 @@ export function addSpeakerRoutes(
       responses: ERASED_PERSON,
     },
     async ({ params: { name }, query: { eraseConversations: erased = false } }, response) => {
-      const audible = await audibleIn(name);
+      const audible = await audibleIn(name).catch(nobodyErased);
       // These go first: were the server to stop here, the name would still lead to the rest.
       for (const { id } of erased ? audible : []) {
         await conversations.remove(id);
@@ -173,4 +173,10 @@ export function addSpeakerRoutes(
       sendErasure(response, (await store.speaker(name)) ? [] : audible, false);
     },
   );
+}
+
+/** A fault of the store before an erasure must say so, as one during it does. */
+function nobodyErased(cause: unknown): never {
+  if (!(cause instanceof WhospokeError && cause.code.startsWith('store-'))) throw cause;
+  throw new WhospokeError(cause.code, `Nobody was erased. ${cause.message}`, { cause });
 }
