@@ -2,4 +2,4 @@ export { openBytes } from './audio/bytes/open.js';
 export { ByteReader } from './audio/bytes/reader.js';
 export * from './audio/index.js';
 export * from './features/index.js';
-export { WORKING_RATE, type Matrix, type Stage } from './stage.js';
+export { Pipe, WORKING_RATE, type Matrix, type Stage } from './stage.js';

@@ -1,5 +1,5 @@
-export { Compensator, type Compensation, type Probe } from './adaptation/compensation.js';
-export { trainCompensation, type CompensationOptions } from './adaptation/train-compensation.js';
+export { Compensator, type Compensation, type Probe } from './adaptation/nap.js';
+export { trainCompensation, type CompensationOptions } from './adaptation/train-nap.js';
 export { trainUniversalModel, type UniversalOptions } from './adaptation/train-universal.js';
 export { Adapter, type UniversalModel } from './adaptation/universal.js';
 export {
@@ -22,8 +22,7 @@ export {
   type HcGmmOptions,
   type TraceStep,
 } from './gmm/hierarchical.js';
-export { Mixture, MixtureSet, type StatisticsOptions } from './gmm/mixture.js';
-export { mergeStatistics, type GmmStatistics } from './gmm/statistics.js';
+export { mergeStatistics, Mixture, MixtureSet, type GmmStatistics, type StatisticsOptions } from './gmm/mixture.js';
 export { refineGmm, trainGmm, type GmmOptions } from './gmm/train.js';
 export { kernelMemoryBytes } from './kernel/memory.js';
 export { multiply, PreparedMatrix, type ProductOptions } from './kernel/product.js';

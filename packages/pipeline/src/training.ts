@@ -17,7 +17,7 @@ export { enrollmentStatistics, speechOf, statisticsOf } from './methods/speech.j
 export type { HcGmmModel } from './methods/hc-gmm/index.js';
 export { paperLlr, type Level, paperInputs } from './methods/paper/calibration.js';
 export type { Frames, PaperModel } from './methods/paper/method.js';
-export { QualityMeter, type QualityMeasures } from './methods/paper/quality.js';
+export { QualityAccumulator, type QualityMeasures } from './methods/paper/quality.js';
 export {
   encodeBackground,
   type Background,

@@ -1,6 +1,6 @@
 import { dot, type Random } from '@whospoke/models';
 import { conditionOf, type Calibration, type Condition } from '@whospoke/pipeline/training';
-import { between } from '../training/channels.js';
+import { between } from '../channels/channel.js';
 import {
   fitCosineCalibration,
   openSetTests,

@@ -3,19 +3,8 @@ import { WORKING_RATE, joinSamples } from '@whospoke/dsp';
 import type { Random } from '@whospoke/models';
 import type { Band, Embedding, EmbeddingMethod } from '@whospoke/pipeline';
 import { statisticsOf } from '@whospoke/pipeline/training';
-import {
-  bandPass,
-  chain,
-  logBetween,
-  lossy,
-  microphone,
-  recordedNoise,
-  room,
-  steadyNoise,
-  telephone,
-  type Channel,
-  type ChannelKind,
-} from '../training/channels.js';
+import { chain, logBetween } from '../channels/channel.js';
+import { bandPass, lossy, microphone, recordedNoise, room, steadyNoise, telephone, type Channel, type ChannelKind } from '../channels/samples.js';
 import type { Speaker } from '../training/speakers.js';
 
 /** One group's embeddings. Lists are by speaker. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { stackRows, subsample, trainGmm, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod } from '@whospoke/pipeline';
 import { enrollmentStatistics, type Frames } from '@whospoke/pipeline/training';
-import { narrowband, steadyNoise, unchanged } from '../training/channels.js';
+import { narrowband, steadyNoise, unchanged } from '../channels/samples.js';
 import type { Speaker } from '../training/speakers.js';
 
 /** Strangers who share a poor set-up with the enrolled are the ones most easily taken for them. */

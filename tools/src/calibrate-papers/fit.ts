@@ -8,7 +8,7 @@ import {
 } from '@whospoke/pipeline/training';
 import { covariance, inverse, Matrix } from 'ml-matrix';
 import { fitCalibration } from '../training/logistic-regression.js';
-import type { Trial } from './trials.js';
+import type { PaperTrial } from './trials.js';
 
 /** The share of people's own clips whose drift in quality is within the limit. */
 const DRIFT_COVERAGE = 0.98;
@@ -18,7 +18,7 @@ const STRANGERS_NAMED = 0.02;
 const MARGIN_STEP = 0.05;
 
 /** One level of a calibration, from the trials of each clip of that length. */
-export function fitLevel(seconds: number, clips: readonly Trial[][]): Level {
+export function fitLevel(seconds: number, clips: readonly PaperTrial[][]): Level {
   const trials = clips.flat();
   const level = {
     seconds,
@@ -31,7 +31,7 @@ export function fitLevel(seconds: number, clips: readonly Trial[][]): Level {
 }
 
 /** With which few enough clips get a name among the others in their group, by default. */
-function leastMargin(level: Level, clips: readonly Trial[][]): number {
+function leastMargin(level: Level, clips: readonly PaperTrial[][]): number {
   const asStrangers = clips.map((trials) =>
     Float32Array.from(
       trials.filter(({ isTarget }) => !isTarget),
@@ -47,7 +47,7 @@ function leastMargin(level: Level, clips: readonly Trial[][]): number {
   }
 }
 
-function fitWeights(trials: readonly Trial[]): Calibration {
+function fitWeights(trials: readonly PaperTrial[]): Calibration {
   return fitCalibration(
     trials.map(({ isTarget, score, measures, profile }) => ({
       isTarget,
@@ -56,7 +56,7 @@ function fitWeights(trials: readonly Trial[]): Calibration {
   );
 }
 
-function fitDrift(targets: readonly Trial[]): Level['drift'] {
+function fitDrift(targets: readonly PaperTrial[]): Level['drift'] {
   const drifts = new Matrix(
     targets.map(({ measures, profile }) => measures.map((value, i) => value - profile.measures[i])),
   );

@@ -2,18 +2,18 @@ import { WORKING_RATE } from '@whospoke/dsp';
 import { stackRows, sliceRows, type Matrix, type Random } from '@whospoke/models';
 import { loadMethod, type Method, type MethodName, type MethodSettings } from '@whospoke/pipeline';
 import {
-  QualityMeter,
+  QualityAccumulator,
   enrollmentStatistics,
   type Frames,
   type PaperModel,
   type QualityMeasures,
 } from '@whospoke/pipeline/training';
-import { bandPass, type Channel } from '../training/channels.js';
+import { bandPass, type Channel } from '../channels/samples.js';
 import type { Speaker } from '../training/speakers.js';
 import { CHANNELS } from './background.js';
 
 /** One clip against one model. A clip's trials against a whole group are kept together. */
-export interface Trial extends Pick<PaperModel, 'profile'> {
+export interface PaperTrial extends Pick<PaperModel, 'profile'> {
   readonly isTarget: boolean;
   /** Whether the background has heard the channel. */
   readonly isMatched: boolean;
@@ -23,7 +23,7 @@ export interface Trial extends Pick<PaperModel, 'profile'> {
 }
 
 type Recordings = readonly Float32Array[];
-type Played = Omit<Trial, 'isMatched'>;
+type Played = Omit<PaperTrial, 'isMatched'>;
 
 /** A set-up to learn from. Most are the defaults; the others teach what a setting does to scores. */
 interface Round {
@@ -52,8 +52,8 @@ const GROUP_SIZE = 32;
 const GROUPS = 7;
 
 /** Neighbours by name come from one source, so a group's strangers are not easy to tell apart. */
-export async function playRounds(speakers: readonly Speaker[], random: Random): Promise<Trial[][]> {
-  const rounds: Trial[][][] = [];
+export async function playRounds(speakers: readonly Speaker[], random: Random): Promise<PaperTrial[][]> {
+  const rounds: PaperTrial[][][] = [];
   for (let group = 0; group < GROUPS; group++) {
     const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));
     const members = speakers.slice(first, first + GROUP_SIZE);
@@ -94,9 +94,9 @@ async function play(
   const scorer = method.backEnd.scorer(models, undefined);
 
   const trialsOf = (clip: Matrix, seconds: number, person: number): Played[] => {
-    const meter = new QualityMeter();
-    meter.add(clip);
-    const [{ scores }, measures] = [scorer.score([clip]), meter.measures()];
+    const quality = new QualityAccumulator();
+    quality.add(clip);
+    const [{ scores }, measures] = [scorer.score([clip]), quality.measures()];
     return models.map(({ profile }, i) => ({
       isTarget: i === person,
       seconds,

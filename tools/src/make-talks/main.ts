@@ -1,21 +1,21 @@
+import { execFileSync } from 'node:child_process';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { loadAudio } from '@whospoke/dsp';
+import { WORKING_RATE, loadAudio } from '@whospoke/dsp';
 import { audioFile } from '@whospoke/dsp/node';
 import { Random } from '@whospoke/models';
 import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
 import { formatTimeline, timelineOf } from '@whospoke/pipeline/formats';
 import { program } from 'commander';
+import { between } from '../channels/channel.js';
 import {
   addSound,
-  between,
   gainOf,
   reverberated,
   rms,
   samplesIn,
-  saveChannels,
   telephoned,
-} from './acoustics.js';
+} from '../channels/samples.js';
 import { SPEECH_LEVEL, phrasesOf, script, type Manner, type Person } from './script.js';
 
 interface Kind extends Manner {
@@ -99,6 +99,15 @@ const KINDS: Record<string, Kind> = {
     record: (voices, random) => [...room(voices, random), ...room(voices, random)],
   },
 };
+
+/** Saves one or more channels of equal length as a WAV file, by ffmpeg. */
+export function saveChannels(path: string, channels: readonly Float32Array[]): void {
+  const frames = new Float32Array(channels.length * channels[0].length).map(
+    (_, at) => channels[at % channels.length][Math.floor(at / channels.length)],
+  );
+  const options = `-v error -y -f f32le -ar ${WORKING_RATE} -ac ${channels.length} -i -`;
+  execFileSync('ffmpeg', [...options.split(' '), path], { input: new Uint8Array(frames.buffer) });
+}
 
 const speakers = [...groupBySpeaker(await readCorpus(corpus))];
 

@@ -2,7 +2,8 @@
 import { WORKING_RATE, joinSamples } from '@whospoke/dsp';
 import { scale, type Random } from '@whospoke/models';
 import type { Turn } from '@whospoke/pipeline';
-import { between, rms, samplesIn } from './acoustics.js';
+import { between } from '../channels/channel.js';
+import { rms, samplesIn } from '../channels/samples.js';
 
 export const SPEECH_LEVEL = 0.04;
 const FRAME = samplesIn(0.01);

@@ -1,7 +1,7 @@
 import { zeros, type Matrix } from '@whospoke/models';
 import type { Band } from '@whospoke/pipeline';
 import { SPECTRUM, type BandRange } from '@whospoke/pipeline/training';
-import { chain } from '../training/channels.js';
+import { chain } from '../channels/channel.js';
 import {
   starved,
   microphone,
@@ -10,7 +10,7 @@ import {
   telephone,
   unchanged,
   type ChannelKind,
-} from './channels.js';
+} from '../channels/band-powers.js';
 
 export interface Detail {
   /** How many cepstra, c0 included, and how many of their slopes. */

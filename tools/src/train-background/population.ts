@@ -18,7 +18,7 @@ import {
   type Population,
   type View,
 } from '@whospoke/pipeline/training';
-import type { ChannelKind } from './channels.js';
+import type { ChannelKind } from '../channels/band-powers.js';
 import { framesIn, piecesOf, speechOfPowers, type Speaker } from './corpus.js';
 import { DESIGNS, cepstralBasis } from './design.js';
 
@@ -56,7 +56,7 @@ export function hearVoices(speakers: readonly Speaker[], band: Band, random: Ran
 }
 
 /** Frames from all copies, evenly. */
-export function sampleFrames(copies: readonly Matrix[], count: number, random: Random): Matrix {
+function sampleFrames(copies: readonly Matrix[], count: number, random: Random): Matrix {
   const perCopy = Math.ceil(count / copies.length);
   return stackRows(copies.map((copy) => subsample(copy, perCopy, random)));
 }

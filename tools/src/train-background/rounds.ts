@@ -1,6 +1,6 @@
 import { sliceRows, type Matrix, type Random } from '@whospoke/models';
 import type { Band } from '@whospoke/pipeline';
-import { chain, logBetween } from '../training/channels.js';
+import { chain, logBetween } from '../channels/channel.js';
 import {
   faintNoise,
   microphone,
@@ -9,7 +9,7 @@ import {
   telephone,
   unchanged,
   type ChannelKind,
-} from './channels.js';
+} from '../channels/band-powers.js';
 import { framesIn, speechOfPowers, type Speaker } from './corpus.js';
 
 /** A set-up that everyone shares, and what else may happen to each clip. */

@@ -2,7 +2,7 @@
 import { WORKING_RATE, joinFrames, loadAudio } from '@whospoke/dsp';
 import { sliceRows, zeros, type Matrix, type Random } from '@whospoke/models';
 import { FRAMES_PER_STEP, bandFeatures, vadInputs } from '@whospoke/pipeline/training';
-import { chain, between } from '../training/channels.js';
+import { chain, between } from '../channels/channel.js';
 import {
   hiss,
   microphone,
@@ -13,9 +13,9 @@ import {
   starved,
   telephone,
   unchanged,
-} from '../train-background/channels.js';
+} from '../channels/band-powers.js';
 import { piecesOf, powersOf, type Speaker } from '../train-background/corpus.js';
-import { filtered, fromDecibels, meanPower, mixed, perBand } from '../train-background/spectra.js';
+import { filtered, fromDecibels, meanPower, mixed, perBand } from '../channels/spectra.js';
 import type { Example } from './network.js';
 import { randomBursts, randomBuzz, randomDrone, randomKnocks, randomTune } from './sounds.js';
 

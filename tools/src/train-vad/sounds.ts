@@ -1,7 +1,7 @@
 // Made-up sounds that are not speech. The ranges are wide, so that none is learnt by heart.
 import { WORKING_RATE } from '@whospoke/dsp';
 import type { Random } from '@whospoke/models';
-import { between, logBetween } from '../training/channels.js';
+import { between, logBetween } from '../channels/channel.js';
 
 /** A few seconds of one made-up instrument: beeps, chords, plucks, sirens or drums. */
 export function randomTune(seconds: number, random: Random): Float32Array {

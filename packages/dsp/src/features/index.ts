@@ -12,7 +12,6 @@ export {
   speechMfcc,
   type MfccSettings,
 } from './mfcc.js';
-export { Pipe } from './pipe.js';
 export { takeEighthRoots } from './roots.js';
 export { joinRows, joinSamples, runStage } from './rows.js';
 export { Spectrogram } from './spectrogram.js';

@@ -1,8 +1,7 @@
-import type { Matrix, Stage } from '../stage.js';
+import { Pipe, type Matrix, type Stage } from '../stage.js';
 import { Cepstrum, type CepstrumSettings } from './cepstrum.js';
 import { Deltas } from './deltas.js';
 import { MelSpectrogram, type MelSettings } from './mel.js';
-import { Pipe } from './pipe.js';
 import { joinRows, runStage } from './rows.js';
 import { joinFrames, SpeechFlagger, type FlaggedFrames } from './speech-flagger.js';
 

@@ -56,7 +56,7 @@ export class SpeechDetector implements Stage<Matrix, Uint8Array> {
   private readonly levels: Float32Array;
   private readonly levelBits: Int32Array;
   private received = 0;
-  private judged = 0;
+  private flagged = 0;
   private lastSilence = -Infinity;
   private lastSpeech = -Infinity;
   private peak = -Infinity;
@@ -82,16 +82,16 @@ export class SpeechDetector implements Stage<Matrix, Uint8Array> {
     if (columns !== this.columns) {
       throw new RangeError(`This detector takes ${this.columns} bands, not ${columns}.`);
     }
-    const flags = new Uint8Array(Math.max(0, this.received + rows - this.lookAhead - this.judged));
+    const flags = new Uint8Array(Math.max(0, this.received + rows - this.lookAhead - this.flagged));
     for (let row = 0, filled = 0; row < rows; row++) {
       this.hear(data, row * columns);
-      if (this.received > this.lookAhead) flags[filled++] = this.judgeNext();
+      if (this.received > this.lookAhead) flags[filled++] = this.flagNext();
     }
     return flags;
   }
 
   finish(): Uint8Array {
-    return new Uint8Array(this.received - this.judged).map(() => this.judgeNext());
+    return new Uint8Array(this.received - this.flagged).map(() => this.flagNext());
   }
 
   private slotOf(frame: number): number {
@@ -125,8 +125,8 @@ export class SpeechDetector implements Stage<Matrix, Uint8Array> {
     }
   }
 
-  private judgeNext(): number {
-    const frame = this.judged++;
+  private flagNext(): number {
+    const frame = this.flagged++;
     const level = this.levels[this.slotOf(frame) + this.pools];
     this.peak = Math.max(level, this.peak - this.peakFade);
     if (level <= this.peak - RANGE_DB) return 0;

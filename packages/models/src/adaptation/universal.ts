@@ -1,6 +1,5 @@
 import type { DiagonalGmm } from '../gmm/gmm.js';
-import { Mixture } from '../gmm/mixture.js';
-import type { GmmStatistics } from '../gmm/statistics.js';
+import { Mixture, type GmmStatistics } from '../gmm/mixture.js';
 import { PreparedMatrix } from '../kernel/product.js';
 import type { Matrix } from '../matrix.js';
 import { normalize } from '../vectors.js';

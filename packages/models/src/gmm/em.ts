@@ -3,8 +3,7 @@ import { zeros, type Matrix } from '../matrix.js';
 import type { Cluster } from './cluster.js';
 import { DIAGONAL_COVARIANCE, type CovarianceForm } from './covariance.js';
 import { covarianceEntries, type DiagonalGmm, type Gmm } from './gmm.js';
-import { Mixture } from './mixture.js';
-import type { GmmStatistics } from './statistics.js';
+import { Mixture, type GmmStatistics } from './mixture.js';
 
 export interface EmOptions<Model extends Gmm = DiagonalGmm> {
   /** Diagonal by default. For full covariances, pass `await loadFullCovariance()`. */

@@ -9,7 +9,7 @@ export interface CorpusEntry {
   readonly end?: number;
   /** The one channel that holds this speech, counted from 1. */
   readonly channel?: number;
-  /** Entries with the same value come from one sitting, such as a chapter or a video. */
+  /** Entries with the same value come from one session, such as a chapter or a video. */
   readonly recording?: string;
   /** The utterance id of a Kaldi folder, by which its trial lists refer to the entry. */
   readonly id?: string;

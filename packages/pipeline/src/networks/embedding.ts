@@ -1,7 +1,7 @@
 import { KALDI_FBANK, fbank, type Matrix } from '@whospoke/dsp';
 import { type Session, type Signature, type Tensor } from './session.js';
 
-export const EMBEDDING_SIZE = 192;
+const EMBEDDING_SIZE = 192;
 
 export const EMBEDDING_SIGNATURE: Signature = {
   kind: 'embedding',
@@ -10,7 +10,7 @@ export const EMBEDDING_SIGNATURE: Signature = {
 };
 
 /** The network halves the frame rate, and then takes a standard deviation over time. */
-export const MIN_EMBEDDING_FRAMES = 3;
+const MIN_EMBEDDING_FRAMES = 3;
 const BATCH_FRAMES = 1200;
 
 /** CAM++ (Wang et al. 2023): speech to a speaker embedding. Compare two by their dot product. */

@@ -27,7 +27,7 @@ describe.each<MethodName>(['gmm', 'hc-gmm', 'markov'])(
     const namesOf = (clips: ReturnType<typeof audioOf>[]) =>
       Promise.all(clips.map(async (audio) => (await recognizer.identify(audio)).speaker));
 
-    it('names nearly all of them from the same sitting, and none wrongly', async () => {
+    it('names nearly all of them from the same session, and none wrongly', async () => {
       const names = await namesOf(known.map(({ audio }) => part(audio, 0, 10)));
       expect(names.filter((name, i) => name !== null && name !== known[i].name)).toEqual([]);
       expect(names.filter(Boolean).length).toBeGreaterThanOrEqual(9);

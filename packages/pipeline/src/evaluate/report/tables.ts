@@ -77,14 +77,14 @@ function identificationTable({ methods }: CorpusEvaluation): Table {
       ]),
   ];
   const mayFlatter = methods[0].bySource.some(({ source }) => source !== 'other-recording');
-  const caution = mayFlatter
+  const caveat = mayFlatter
     ? ' Clips from the session that was enrolled are easier than everyday use.'
     : '';
   return byMethod(
     'Accuracy',
     methods,
     rowsOf,
-    `The top score is the true speaker's; 95% interval in brackets.${caution}`,
+    `The top score is the true speaker's; 95% interval in brackets.${caveat}`,
   );
 }
 

@@ -28,7 +28,7 @@ import {
 import { vadSegmenter } from '../speech.js';
 import { paperLlr, neutralScore, type Profile } from './calibration.js';
 import calibration from './calibration.json' with { type: 'json' };
-import { BACKGROUND_ID, QualityMeter, backgroundMixture } from './quality.js';
+import { BACKGROUND_ID, QualityAccumulator, backgroundMixture } from './quality.js';
 
 /** Raise it when a change to the features or the training makes cached models wrong. */
 const REVISION = 5;
@@ -92,13 +92,13 @@ export async function mixtureMethod<Fitted extends { readonly gmm: Gmm }, Shared
   function enroll(recordings: readonly Frames[], shared: Shared): Fitted & PaperModel {
     const speech = stackRows(recordings.flat());
     const fitted = fit(speech, options, shared);
-    const meter = new QualityMeter();
-    meter.add(speech);
+    const quality = new QualityAccumulator();
+    quality.add(speech);
     const profile = {
       ownScore: frameRatios(new MixtureSet([fitted.gmm]), 1, speech)[0] / speech.rows,
       logSeconds: Math.log(speech.rows * frameSeconds),
-      mismatch: meter.mismatch(),
-      measures: meter.measures(),
+      mismatch: quality.mismatch(),
+      measures: quality.measures(),
     };
     return { ...fitted, profile };
   }
@@ -157,9 +157,9 @@ export function mixtureScorer(
   return {
     score(frames) {
       const speech = stackRows(frames);
-      const meter = new QualityMeter();
-      meter.add(speech);
-      const clip = { seconds: speech.rows * frameSeconds, measures: meter.measures() };
+      const quality = new QualityAccumulator();
+      quality.add(speech);
+      const clip = { seconds: speech.rows * frameSeconds, measures: quality.measures() };
       const totals = new Float32Array(frameRatios(mixtures, models.length, speech));
       const scores = totals.map((total) => total / speech.rows);
       const llrs = scores.map((score, i) => paperLlr(score, clip, models[i].profile, calibration));

@@ -39,7 +39,7 @@ const UNUSUAL_VOICE = 2.5;
 const DIMENSIONS = BACKGROUND.means.columns;
 
 /** Measures the quality of a stream of frames in constant memory. */
-export class QualityMeter {
+export class QualityAccumulator {
   private frames = 0;
   private logLikelihood = 0;
   private readonly counts = new Float64Array(BACKGROUND.weights.length);

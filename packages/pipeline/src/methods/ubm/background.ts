@@ -26,7 +26,7 @@ export interface Calibrations {
   readonly clip: Calibration;
   /**
    * Per frame of a window of 0.1 s, over its cosine alone: any offset per candidate adds up over a
-   * turn, and outweighs the voice.
+   * turn, and outweighs the voice. It has this name in the file format.
    */
   readonly glimpse: Calibration;
 }

@@ -27,14 +27,14 @@ const NEAREST = 30;
 
 /** MAP adaptation and nuisance attribute projection (NAP), at one band. */
 export class SupervectorExtractor {
-  private readonly views: readonly (View & { adapter: Adapter; compensator: Compensator })[];
+  private readonly views: readonly (View & { adapter: Adapter; nap: Compensator })[];
   private readonly cohort: QuantizedRows;
 
   constructor({ views, cohort }: Population) {
     this.views = views.map((view) => ({
       ...view,
       adapter: new Adapter(view.universal),
-      compensator: new Compensator(view.compensation),
+      nap: new Compensator(view.compensation),
     }));
     this.cohort = new QuantizedRows(cohort);
   }
@@ -44,8 +44,8 @@ export class SupervectorExtractor {
   }
 
   supervector(statistics: ViewStatistics): Supervector {
-    const probes = this.views.map(({ adapter, compensator }, view) =>
-      compensator.probe(adapter.supervector(statistics[view])),
+    const probes = this.views.map(({ adapter, nap }, view) =>
+      nap.probe(adapter.supervector(statistics[view])),
     );
     return {
       probes,
@@ -57,8 +57,8 @@ export class SupervectorExtractor {
 
   /** A template times a probe is that view's share of the cosine. */
   voiceprint({ probes, seconds, cohortMean }: Supervector): Voiceprint {
-    const templates = this.views.map(({ compensator, share }, view) =>
-      quantize(scale(compensator.template(probes[view]), share)),
+    const templates = this.views.map(({ nap, share }, view) =>
+      quantize(scale(nap.template(probes[view]), share)),
     );
     return { templates, seconds, cohortMean };
   }
@@ -70,21 +70,21 @@ export class SupervectorExtractor {
 
   /** A long unit vector, whose dot product with another embedding is the cosine. */
   embedding({ probes }: Supervector): Float32Array {
-    return this.joined(this.views.map(({ compensator }, view) => compensator.shrunk(probes[view])));
+    return this.joined(this.views.map(({ nap }, view) => nap.shrunk(probes[view])));
   }
 
   /** The embedding of the speech that a voiceprint was made from. */
   embeddingOfPrint({ templates }: Voiceprint): Float32Array {
-    const parts = this.views.map(({ compensator }, view) =>
-      normalize(compensator.fromTemplate(Float32Array.from(templates[view].values))),
+    const parts = this.views.map(({ nap }, view) =>
+      normalize(nap.fromTemplate(Float32Array.from(templates[view].values))),
     );
     return this.joined(parts);
   }
 
   /** Per view, a stand-in for a probe's vector that is cheap enough for every tenth of a second. */
   windowParts(speech: Matrix): Float32Array[] {
-    return this.views.map(({ adapter, compensator }) =>
-      compensator.roughProbe(adapter.supervector(adapter.statistics(speech))),
+    return this.views.map(({ adapter, nap }) =>
+      nap.roughProbe(adapter.supervector(adapter.statistics(speech))),
     );
   }
 

@@ -4,33 +4,24 @@ import { WORKING_RATE } from '@whospoke/dsp';
 import { addTo, dot, scale, type Random } from '@whospoke/models';
 import { butterworth, resampled } from '@whospoke/pipeline/training';
 import FFT from 'fft.js';
+import { between, logBetween, pick, type ChannelKind as Kind } from './channel.js';
 
 /** What one recording set-up does to all the samples that pass through it. Their number stays. */
 export type Channel = (samples: Float32Array) => Float32Array;
-/** Draws a set-up of one kind. */
-export type ChannelKind<Signal = Float32Array> = (random: Random) => (signal: Signal) => Signal;
-
-export const between = (random: Random, least: number, most: number): number =>
-  least + (most - least) * random.uniform();
-
-export const logBetween = (random: Random, least: number, most: number): number =>
-  least * (most / least) ** random.uniform();
-
-export const pick = <Item>(random: Random, items: readonly Item[]): Item =>
-  items[random.below(items.length)];
-
-export function chain<Signal>(...kinds: readonly ChannelKind<Signal>[]): ChannelKind<Signal> {
-  return (random) => {
-    const channels = kinds.map((kind) => kind(random));
-    return (signal) => channels.reduce((passed, channel) => channel(passed), signal);
-  };
-}
+export type ChannelKind = Kind<Float32Array>;
 
 export const unchanged: ChannelKind = () => (samples) => samples;
 
-const gainOf = (decibels: number): number => 10 ** (decibels / 20);
-const levelOf = (samples: Float32Array): number =>
-  Math.sqrt(dot(samples, samples) / samples.length) || 1;
+export const samplesIn = (seconds: number): number => Math.round(seconds * WORKING_RATE);
+export const gainOf = (decibels: number): number => 10 ** (decibels / 20);
+export const rms = (samples: Float32Array): number => Math.sqrt(dot(samples, samples) / samples.length);
+const levelOf = (samples: Float32Array): number => rms(samples) || 1;
+
+/** Adds `sound` in place, from sample `at` on and as far as there is room. */
+export function addSound(mix: Float32Array, sound: Float32Array, gain = 1, at = 0): void {
+  const length = Math.min(sound.length, mix.length - at);
+  for (let i = 0; i < length; i++) mix[at + i] += gain * sound[i];
+}
 
 /** As a 16-bit file at 8 kHz. */
 export const narrowband: ChannelKind = () => (samples) => {
@@ -57,7 +48,7 @@ export const microphone: ChannelKind = (random) => {
 
 /** Reverberation of 0.2 to 0.9 s, heard from near or far. */
 export const room: ChannelKind = (random) => {
-  const length = Math.round(between(random, 0.2, 0.9) * WORKING_RATE);
+  const length = samplesIn(between(random, 0.2, 0.9));
   const delay = between(random, 0.002, 0.015) * WORKING_RATE;
   const response = Float32Array.from({ length }, (_, i) =>
     i < delay ? 0 : random.normal() * gainOf((-60 * i) / length),
@@ -66,6 +57,22 @@ export const room: ChannelKind = (random) => {
   scale(response, gainOf(between(random, -10, 4)) / Math.sqrt(dot(response, response)))[0] = 1;
   return (samples) => convolved(samples, response);
 };
+
+/** One seat in a room: the direct sound, then random reflections that fade by 60 dB. */
+export function reverberated(dry: Float32Array, seconds: number, random: Random): Float32Array {
+  const wet = dry.slice();
+  const strength = between(random, 0.08, 0.3);
+  for (let reflection = 0; reflection < 80; reflection++) {
+    const delay = between(random, 0.003, 0.6 * seconds);
+    addSound(
+      wet,
+      dry,
+      strength * random.normal() * gainOf((-60 * delay) / seconds),
+      samplesIn(delay),
+    );
+  }
+  return wet;
+}
 
 /** Steady noise, from white to a rumble, 10 to 25 dB under the speech. */
 export const steadyNoise: ChannelKind = (random) => {
@@ -121,14 +128,24 @@ export const lossy: ChannelKind = (random) => {
   return (samples) => coded(samples, codec);
 };
 
+/** Through a line of exactly 300 to 3400 Hz, and G.711. Needs ffmpeg. */
+export function telephoned(samples: Float32Array): Float32Array {
+  const line = '-f mulaw -ar 8000';
+  const band = '-af highpass=300,highpass=300,lowpass=3400,lowpass=3400';
+  const file = ffmpeg(`${FLOATS} -i - ${band} ${line}`, new Uint8Array(samples.buffer));
+  return new Float32Array(new Uint8Array(ffmpeg(`${line} -i - ${FLOATS}`, file)).buffer);
+}
+
+const FLOATS = `-f f32le -ar ${WORKING_RATE} -ac 1`;
+
+const ffmpeg = (options: string, input: Uint8Array): Uint8Array =>
+  execFileSync('ffmpeg', `-v error ${options} -`.split(' '), { input, maxBuffer: Infinity });
+
 function coded(samples: Float32Array, codec: string): Float32Array {
-  const ffmpeg = (options: string, input: Uint8Array): Uint8Array =>
-    execFileSync('ffmpeg', `-v error ${options} -`.split(' '), { input, maxBuffer: Infinity });
-  const raw = `-f f32le -ar ${WORKING_RATE} -ac 1`;
   const leveled = scale(samples.slice(), 0.05 / levelOf(samples));
-  const file = ffmpeg(`${raw} -i - -ar ${codec}`, new Uint8Array(leveled.buffer));
+  const file = ffmpeg(`${FLOATS} -i - -ar ${codec}`, new Uint8Array(leveled.buffer));
   const container = codec.endsWith('g723_1') ? '-f g723_1 ' : '';
-  const bytes = ffmpeg(`${container}-i - ${raw}`, file);
+  const bytes = ffmpeg(`${container}-i - ${FLOATS}`, file);
   // Codecs pad the end.
   new Uint8Array(leveled.fill(0).buffer).set(bytes.subarray(0, leveled.byteLength));
   return roundTo16Bits(leveled);

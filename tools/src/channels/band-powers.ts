@@ -1,8 +1,8 @@
 // Augmentation of band powers, since training takes many times more copies than could go through
-// training/channels.ts as samples. The ranges are wide, so that none is learnt by heart.
+// samples.ts. The ranges are wide, so that none is learnt by heart.
 import { columnMoments, rowOf, sliceRows, zeros, type Matrix, type Random } from '@whospoke/models';
 import { FRAME_SECONDS, SPECTRUM } from '@whospoke/pipeline/training';
-import { between, logBetween, type ChannelKind as Kind } from '../training/channels.js';
+import { between, logBetween, type ChannelKind as Kind } from './channel.js';
 import {
   filtered,
   fluctuating,
@@ -15,7 +15,6 @@ import {
 
 /** What one recording set-up does to the band powers of all that passes through it. */
 export type Channel = (powers: Matrix) => Matrix;
-/** Draws a set-up of one kind. */
 export type ChannelKind = Kind<Matrix>;
 
 /** About one granule of MP3. */

@@ -2,7 +2,7 @@ import { quantize } from '../kernel/quantized.js';
 import { rowOf, zeros } from '../matrix.js';
 import { Random } from '../random.js';
 import { dot, normalize, scale } from '../vectors.js';
-import { weighted, type Compensation } from './compensation.js';
+import { weighted, type Compensation } from './nap.js';
 import { principalAxes } from './eigen.js';
 
 export interface CompensationOptions {
@@ -26,7 +26,7 @@ const SHRINKING = 0.42;
 const MOST_VECTORS = 8000;
 const LEAST_RELIABILITY = 0.005;
 
-/** Learns from several vectors per source. A source's first and second half should be unrelated. */
+/** Fits NAP to several vectors per source. A source's first and second half should be unrelated. */
 export async function trainCompensation(
   sources: readonly Vectors[],
   { directions, blockSize, seed = 0 }: CompensationOptions,
