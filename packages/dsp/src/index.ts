@@ -1,3 +1,9 @@
+/**
+ * Streaming audio decoding, resampling, filter banks, MFCCs and voice activity detection.
+ *
+ * @module @whospoke/dsp
+ */
+
 export { openBytes } from './audio/bytes/open.js';
 export { ByteReader } from './audio/bytes/reader.js';
 export * from './audio/index.js';

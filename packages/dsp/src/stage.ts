@@ -17,8 +17,12 @@ export interface Stage<Input, Output> {
   finish(): Output;
 }
 
-
-/** Two stages as one. `join` puts outputs of the second end to end. */
+/**
+ * Two stages as one. `join` puts outputs of the second end to end.
+ *
+ * @example
+ * const stage = new Pipe(new Fbank(), new Deltas(KALDI_FBANK.bands), joinRows);
+ */
 export class Pipe<Input, Output> implements Stage<Input, Output> {
   constructor(
     private readonly first: Stage<Input, Matrix>,

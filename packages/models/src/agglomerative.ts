@@ -32,7 +32,11 @@ export const averageLinkage =
 export const wardLinkage: Linkage = (similarity, a, b) =>
   (2 * similarity - a.cohesion - b.cohesion) / (1 / a.weight + 1 / b.weight);
 
-/** Renumbers labels from 0, in order of first appearance. */
+/**
+ * Renumbers labels from 0, in order of first appearance.
+ *
+ * @internal
+ */
 export function renumber(labels: readonly number[]): number[] {
   const numbers = new Map([...new Set(labels)].map((label, number) => [label, number]));
   return labels.map((label) => numbers.get(label)!);

@@ -17,7 +17,12 @@ const START_FRAMES = 4;
 const LEAST_FRAMES = 1000;
 const MAX_ITERATIONS = 15;
 
-/** The centres, one per row, that k-means finds on a subsample. Loads ml-kmeans on first use. */
+/**
+ * The centres, one per row, that k-means finds on a subsample. Loads ml-kmeans on first use.
+ *
+ * @example
+ * const codebook = await trainCodebook(frames, { size: 256 });
+ */
 export async function trainCodebook(
   frames: Matrix,
   { size, seed = 0 }: CodebookOptions,
@@ -49,7 +54,12 @@ function distinctRows(frames: Matrix, order: Uint32Array, limit: number): number
   return [...distinct.values()];
 }
 
-/** A codebook made ready to quantise frames. */
+/**
+ * A codebook made ready to quantise frames.
+ *
+ * @example
+ * const codes = new Quantizer(codebook).quantize(frames);
+ */
 export class Quantizer {
   private readonly nearness: Polynomials;
 

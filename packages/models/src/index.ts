@@ -1,3 +1,9 @@
+/**
+ * Gaussian mixtures, MAP adaptation, NAP, codebooks, clustering and Viterbi decoding.
+ *
+ * @module @whospoke/models
+ */
+
 export { Compensator, type Compensation, type Probe } from './adaptation/nap.js';
 export { trainCompensation, type CompensationOptions } from './adaptation/train-nap.js';
 export { trainUniversalModel, type UniversalOptions } from './adaptation/train-universal.js';
@@ -22,7 +28,13 @@ export {
   type HcGmmOptions,
   type TraceStep,
 } from './gmm/hierarchical.js';
-export { mergeStatistics, Mixture, MixtureSet, type GmmStatistics, type StatisticsOptions } from './gmm/mixture.js';
+export {
+  mergeStatistics,
+  Mixture,
+  MixtureSet,
+  type GmmStatistics,
+  type StatisticsOptions,
+} from './gmm/mixture.js';
 export { refineGmm, trainGmm, type GmmOptions } from './gmm/train.js';
 export { kernelMemoryBytes } from './kernel/memory.js';
 export { multiply, PreparedMatrix, type ProductOptions } from './kernel/product.js';

@@ -25,7 +25,12 @@ export interface MarkovChainOptions {
 /** Made-up visits to each state, so that none is impossible. */
 const PRIOR_VISITS = 0.5;
 
-/** Estimates P(k | j) = (count(j, k) + smoothing · frequency(k)) / (count(j) + smoothing). */
+/**
+ * Estimates P(k | j) = (count(j, k) + smoothing · frequency(k)) / (count(j) + smoothing).
+ *
+ * @example
+ * const chain = trainMarkovChain([codes], { states: 256 });
+ */
 export function trainMarkovChain(
   sequences: readonly Uint32Array[],
   { states, smoothing = 16 }: MarkovChainOptions,
@@ -68,7 +73,12 @@ export function trainMarkovChain(
   };
 }
 
-/** ln P(sequence). `previous` is the state before it, if it continues another sequence. */
+/**
+ * ln P(sequence). `previous` is the state before it, if it continues another sequence.
+ *
+ * @example
+ * const perStep = chainLogLikelihood(chain, codes) / codes.length;
+ */
 export function chainLogLikelihood(
   chain: MarkovChain,
   sequence: Uint32Array,

@@ -5,22 +5,43 @@ export interface Matrix {
   readonly data: Float32Array;
 }
 
+/**
+ * A matrix of zeros.
+ *
+ * @example
+ * const { data } = zeros(2, 3); // six values
+ */
 export function zeros(rows: number, columns: number): Matrix {
   return { rows, columns, data: new Float32Array(rows * columns) };
 }
 
-/** A view of one row. */
+/**
+ * A view of one row.
+ *
+ * @example
+ * rowOf(frames, 0).fill(0); // changes the matrix
+ */
 export function rowOf({ columns, data }: Matrix, row: number): Float32Array {
   return data.subarray(row * columns, (row + 1) * columns);
 }
 
-/** A view of the rows from `start` up to `end`, or as many as there are. */
+/**
+ * A view of the rows from `start` up to `end`, or as many as there are.
+ *
+ * @example
+ * const firstHundred = sliceRows(frames, 0, 100);
+ */
 export function sliceRows({ rows, columns, data }: Matrix, start: number, end: number): Matrix {
   const stop = Math.min(end, rows);
   return { rows: stop - start, columns, data: data.subarray(start * columns, stop * columns) };
 }
 
-/** A copy of the chosen rows, in the order given. */
+/**
+ * A copy of the chosen rows, in the order given.
+ *
+ * @example
+ * const swapped = selectRows(frames, [1, 0]);
+ */
 export function selectRows({ columns, data }: Matrix, indices: ArrayLike<number>): Matrix {
   const selected = zeros(indices.length, columns);
   for (let row = 0, to = 0; row < indices.length; row++) {
@@ -30,7 +51,12 @@ export function selectRows({ columns, data }: Matrix, indices: ArrayLike<number>
   return selected;
 }
 
-/** One or more matrices of the same width, one below the other. */
+/**
+ * One or more matrices of the same width, one below the other.
+ *
+ * @example
+ * const all = stackRows([first, second]);
+ */
 export function stackRows(parts: readonly Matrix[]): Matrix {
   const stacked = zeros(
     parts.reduce((rows, part) => rows + part.rows, 0),
@@ -45,6 +71,12 @@ export function stackRows(parts: readonly Matrix[]): Matrix {
   return stacked;
 }
 
+/**
+ * A copy with rows and columns exchanged.
+ *
+ * @example
+ * const firstColumn = rowOf(transpose(frames), 0);
+ */
 export function transpose({ rows, columns, data }: Matrix): Matrix {
   const transposed = zeros(columns, rows);
   for (let row = 0; row < rows; row++) {
@@ -60,7 +92,12 @@ export interface Moments {
   readonly variance: Float64Array;
 }
 
-/** The mean and variance of each column of at least one row. */
+/**
+ * The mean and variance of each column of at least one row.
+ *
+ * @example
+ * const { mean } = columnMoments(frames);
+ */
 export function columnMoments({ rows, columns, data }: Matrix): Moments {
   const mean = new Float64Array(columns);
   const variance = new Float64Array(columns);

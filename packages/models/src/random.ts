@@ -1,6 +1,12 @@
 import { selectRows, type Matrix } from './matrix.js';
 
-/** Repeatable random numbers: a counter stepped by the golden ratio, through a 32-bit mixer. */
+/**
+ * Repeatable random numbers: a counter stepped by the golden ratio, through a 32-bit mixer.
+ *
+ * @example
+ * const random = new Random(1);
+ * const die = 1 + random.below(6);
+ */
 export class Random {
   private state: number;
 
@@ -38,7 +44,12 @@ export class Random {
   }
 }
 
-/** The frames themselves if there are at most `count`, or else that many of them. */
+/**
+ * The frames themselves if there are at most `count`, or else that many of them.
+ *
+ * @example
+ * const some = subsample(frames, 1000, new Random(0));
+ */
 export function subsample(frames: Matrix, count: number, random: Random): Matrix {
   return frames.rows <= count ? frames : selectRows(frames, random.sample(frames.rows, count));
 }

@@ -1,3 +1,9 @@
+/**
+ * Enrol, identify, verify, track and diarize, in Node and browsers. Start with {@link Recognizer}.
+ *
+ * @module @whospoke/pipeline
+ */
+
 export {
   AUDIO_LIMITS,
   AudioError,

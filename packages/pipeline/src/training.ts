@@ -1,4 +1,9 @@
-// The methods' inner parts, for the programs in tools/ that train their shipped models.
+/**
+ * The methods' inner parts, for the trainers in tools/. They change with any release.
+ *
+ * @module @whospoke/pipeline/training
+ */
+
 export { confidences } from './identification/decision.js';
 export {
   cohortsOf,

@@ -4,7 +4,17 @@ import type { Random } from '@whospoke/models';
 import type { Band, Embedding, EmbeddingMethod } from '@whospoke/pipeline';
 import { statisticsOf } from '@whospoke/pipeline/training';
 import { chain, logBetween } from '../channels/channel.js';
-import { bandPass, lossy, microphone, recordedNoise, room, steadyNoise, telephone, type Channel, type ChannelKind } from '../channels/samples.js';
+import {
+  bandPass,
+  lossy,
+  microphone,
+  recordedNoise,
+  room,
+  steadyNoise,
+  telephone,
+  type Channel,
+  type ChannelKind,
+} from '../channels/samples.js';
 import type { Speaker } from '../training/speakers.js';
 
 /** One group's embeddings. Lists are by speaker. */

@@ -52,7 +52,10 @@ const GROUP_SIZE = 32;
 const GROUPS = 7;
 
 /** Neighbours by name come from one source, so a group's strangers are not easy to tell apart. */
-export async function playRounds(speakers: readonly Speaker[], random: Random): Promise<PaperTrial[][]> {
+export async function playRounds(
+  speakers: readonly Speaker[],
+  random: Random,
+): Promise<PaperTrial[][]> {
   const rounds: PaperTrial[][][] = [];
   for (let group = 0; group < GROUPS; group++) {
     const first = Math.floor((group * Math.max(0, speakers.length - GROUP_SIZE)) / (GROUPS - 1));

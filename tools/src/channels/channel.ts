@@ -20,4 +20,3 @@ export function chain<Signal>(...kinds: readonly ChannelKind<Signal>[]): Channel
     return (signal) => channels.reduce((passed, channel) => channel(passed), signal);
   };
 }
-

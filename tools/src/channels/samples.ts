@@ -14,7 +14,8 @@ export const unchanged: ChannelKind = () => (samples) => samples;
 
 export const samplesIn = (seconds: number): number => Math.round(seconds * WORKING_RATE);
 export const gainOf = (decibels: number): number => 10 ** (decibels / 20);
-export const rms = (samples: Float32Array): number => Math.sqrt(dot(samples, samples) / samples.length);
+export const rms = (samples: Float32Array): number =>
+  Math.sqrt(dot(samples, samples) / samples.length);
 const levelOf = (samples: Float32Array): number => rms(samples) || 1;
 
 /** Adds `sound` in place, from sample `at` on and as far as there is room. */

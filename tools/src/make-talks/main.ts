@@ -8,14 +8,7 @@ import { groupBySpeaker, readCorpus } from '@whospoke/pipeline/corpus';
 import { formatTimeline, timelineOf } from '@whospoke/pipeline/formats';
 import { program } from 'commander';
 import { between } from '../channels/channel.js';
-import {
-  addSound,
-  gainOf,
-  reverberated,
-  rms,
-  samplesIn,
-  telephoned,
-} from '../channels/samples.js';
+import { addSound, gainOf, reverberated, rms, samplesIn, telephoned } from '../channels/samples.js';
 import { SPEECH_LEVEL, phrasesOf, script, type Manner, type Person } from './script.js';
 
 interface Kind extends Manner {
@@ -142,8 +135,9 @@ for (const [name, kind] of Object.entries(KINDS)) {
     const duration = Math.max(...lines.map(({ end }) => end)) + 0.5;
     const voices = people.map(({ speaker }) => {
       const voice = new Float32Array(samplesIn(duration));
-      for (const said of lines)
+      for (const said of lines) {
         if (said.speaker === speaker) voice.set(said.samples, samplesIn(said.start));
+      }
       return voice;
     });
     const id = `${name}-${talk + 1}`;

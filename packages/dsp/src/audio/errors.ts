@@ -8,7 +8,15 @@ export type AudioErrorCode =
   | 'file-unreadable'
   | 'missing-dependency';
 
-/** Audio that cannot be read. The code is stable; the message is one line for a person. */
+/**
+ * Audio that cannot be read. The code is stable; the message is one line for a person.
+ *
+ * @example
+ * await loadAudio(bytes).catch((error) => {
+ *   if (error instanceof AudioError && error.code === 'not-audio') return undefined;
+ *   throw error;
+ * });
+ */
 export class AudioError extends Error {
   override readonly name = 'AudioError';
 

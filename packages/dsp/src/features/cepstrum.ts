@@ -31,6 +31,9 @@ const cosinesFor = memoize((bands: number, coefficients: number) => {
 /**
  * Band powers to cepstra: the natural logarithm, then the orthonormal DCT-II. Loudness moves c0
  * alone. Rows are independent, so nothing is held back and one instance can serve many streams.
+ *
+ * @example
+ * const cepstra = new Cepstrum({ bands: 20, coefficients: 13 }).push(powers);
  */
 export class Cepstrum implements Stage<Matrix, Matrix> {
   private readonly bands: number;

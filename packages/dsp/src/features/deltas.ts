@@ -16,6 +16,9 @@ const spaceFor = memoize((columns: number) =>
 /**
  * Appends to each row the least-squares slope of its columns over five frames, the first and last
  * frames being repeated beyond the ends. Output lags two frames behind input.
+ *
+ * @example
+ * const withSlopes = runStage(new Deltas(cepstra.columns), cepstra);
  */
 export class Deltas implements Stage<Matrix, Matrix> {
   /** The rows still to come out, after the `REACH` before them. */

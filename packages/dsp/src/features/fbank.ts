@@ -19,7 +19,14 @@ export const KALDI_FBANK: MelSettings = {
 /** Kaldi's floor under a band's power: the epsilon of float32. */
 const [FLOOR_BITS] = bitsOf(Float32Array.of(2 ** -23));
 
-/** Samples at the working rate to one row of log mel band powers per frame: Kaldi's fbank. */
+/**
+ * Samples at the working rate to one row of log mel band powers per frame: Kaldi's fbank.
+ *
+ * @example
+ * const stage = new Fbank();
+ * for await (const chunk of readAudio(source)) use(stage.push(chunk));
+ * use(stage.finish());
+ */
 export class Fbank extends MelSpectrogram {
   constructor(settings: MelSettings = KALDI_FBANK) {
     super(settings);

@@ -49,7 +49,12 @@ export function frameLayout({ frameMs, hopMs }: FrameSettings): FrameLayout {
   return { length, hop, fftSize: 2 ** Math.ceil(Math.log2(length)) };
 }
 
-/** The exact time from one frame to the next, once `hopMs` is rounded to whole samples. */
+/**
+ * The exact time from one frame to the next, once `hopMs` is rounded to whole samples.
+ *
+ * @example
+ * const time = frame * hopSeconds(HC_GMM_FEATURES);
+ */
 export function hopSeconds(settings: FrameSettings): number {
   return frameLayout(settings).hop / WORKING_RATE;
 }

@@ -74,7 +74,12 @@ export interface MelSettings extends FrameSettings, MelScale {}
 const toMel = (hz: number): number => Math.log1p(hz / 700);
 const toHz = (mel: number): number => 700 * Math.expm1(mel);
 
-/** The frequency at which each filter peaks, in Hz. */
+/**
+ * The frequency at which each filter peaks, in Hz.
+ *
+ * @example
+ * const hz = melCenters({ bands: 20, lowHz: 0, highHz: 8000 });
+ */
 export function melCenters({ bands, lowHz, highHz }: MelScale): number[] {
   if (!(Number.isInteger(bands) && bands > 0 && lowHz >= 0 && lowHz < highHz)) {
     throw new RangeError(`Cannot lay ${bands} mel filters from ${lowHz} to ${highHz} Hz.`);
@@ -83,7 +88,12 @@ export function melCenters({ bands, lowHz, highHz }: MelScale): number[] {
   return Array.from({ length: bands }, (_, band) => toHz(toMel(lowHz) + (band + 1) * step));
 }
 
-/** One row per filter, one column per bin of an FFT of `fftSize` points. */
+/**
+ * One row per filter, one column per bin of an FFT of `fftSize` points.
+ *
+ * @example
+ * const filters = melFilters({ bands: 20, lowHz: 0, highHz: 8000 }, 512);
+ */
 export function melFilters(scale: MelScale, fftSize: number): Matrix {
   const corners = [scale.lowHz, ...melCenters(scale), scale.highHz];
   const filters = zeroRows(scale.bands, fftSize / 2 + 1);

@@ -30,7 +30,12 @@ export class Mfcc extends Pipe<Float32Array, Matrix> {
   }
 }
 
-/** The same with speech flags, from one FFT per frame. */
+/**
+ * `Mfcc` with speech flags, from one FFT per frame.
+ *
+ * @example
+ * const { features, isSpeech } = new SpeechMfcc(HC_GMM_FEATURES).push(samples);
+ */
 export class SpeechMfcc extends Pipe<Float32Array, FlaggedFrames> {
   constructor(settings: MfccSettings) {
     const flagger = new SpeechFlagger(settings, cepstralFeatures(settings));

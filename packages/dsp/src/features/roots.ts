@@ -12,7 +12,13 @@ const spaceFor = memoize((columns: number) =>
   }),
 );
 
-/** Replaces each power by the eighth root of it times its column's weight and its row's gain. */
+/**
+ * Replaces each power by the eighth root of it times its column's weight and its row's gain.
+ *
+ * @example
+ * const ones = (length) => new Float32Array(length).fill(1);
+ * takeEighthRoots(powers, ones(powers.columns), ones(powers.rows));
+ */
 export function takeEighthRoots(
   powers: Matrix,
   columnWeights: Float32Array,

@@ -13,7 +13,12 @@ export function rowRange({ rows, columns, data }: Matrix, start: number, end = r
   return { rows: end - start, columns, data: data.subarray(start * columns, end * columns) };
 }
 
-/** Copies matrices of equal width into one, top to bottom. */
+/**
+ * Copies matrices of equal width into one, top to bottom.
+ *
+ * @example
+ * const frames = joinRows([stage.push(samples), stage.finish()]);
+ */
 export function joinRows(parts: readonly Matrix[]): Matrix {
   const rows = parts.reduce((count, part) => count + part.rows, 0);
   const joined = zeroRows(rows, parts.at(0)?.columns ?? 0);
@@ -25,7 +30,12 @@ export function joinRows(parts: readonly Matrix[]): Matrix {
   return joined;
 }
 
-/** Chunks of audio end to end. A lone chunk is returned itself, not copied. */
+/**
+ * Chunks of audio end to end. A lone chunk is returned itself, not copied.
+ *
+ * @example
+ * const samples = joinSamples([resampler.push(input), resampler.finish()]);
+ */
 export function joinSamples(chunks: readonly Float32Array[]): Float32Array {
   return join(Float32Array, chunks);
 }

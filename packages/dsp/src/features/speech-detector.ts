@@ -38,9 +38,15 @@ function poolEdges(centersHz: readonly number[]): Int32Array {
 }
 
 /**
+ * Energy-based voice activity detection (VAD).
+ *
  * Band powers, on the scale of `Spectrogram`, to one flag per frame: 1 where sound stands clear of
  * the noise floor in the bands of speech. Loudness does not matter, and steady noise, hum and tones
  * are not speech; music and other changing sounds are. Flags lag at most 0.1 s behind the input.
+ *
+ * @example
+ * const vad = new SpeechDetector(melCenters(settings), hopSeconds(settings));
+ * const isSpeech = vad.push(new MelSpectrogram(settings).push(samples));
  */
 export class SpeechDetector implements Stage<Matrix, Uint8Array> {
   private readonly columns: number;

@@ -12,6 +12,12 @@ export interface FlaggedFrames {
   readonly isSpeech: Uint8Array;
 }
 
+/**
+ * Flagged frames end to end.
+ *
+ * @example
+ * const { features, isSpeech } = joinFrames([stage.push(samples), stage.finish()]);
+ */
 export function joinFrames(parts: readonly FlaggedFrames[]): FlaggedFrames {
   const flags = parts.map(({ isSpeech }) => isSpeech);
   return {
@@ -20,7 +26,13 @@ export function joinFrames(parts: readonly FlaggedFrames[]): FlaggedFrames {
   };
 }
 
-/** Mel band powers to the rows that `features` makes of them, each with its speech flag. */
+/**
+ * Mel band powers to the rows that `features` makes of them, each with its speech flag.
+ *
+ * @example
+ * const stage = new SpeechFlagger(settings, new Deltas(settings.bands));
+ * const { features, isSpeech } = stage.push(powers);
+ */
 export class SpeechFlagger implements Stage<Matrix, FlaggedFrames> {
   private readonly detector: SpeechDetector;
   /** Rows and flags come with different delays, so the earlier of the two wait here. */

@@ -26,6 +26,10 @@ export interface Probe {
 /**
  * Applies NAP. With S the shrinking, the cosine of Sa and Sb is a · S²b over their lengths. So the
  * side that is stored, the template, takes all of S², and each comparison is one dot product.
+ *
+ * @example
+ * const nap = new Compensator(compensation);
+ * const cosine = dot(nap.template(nap.probe(enrolled)), nap.probe(test).vector);
  */
 export class Compensator {
   private readonly directions: QuantizedRows;

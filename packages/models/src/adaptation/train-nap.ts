@@ -26,7 +26,12 @@ const SHRINKING = 0.42;
 const MOST_VECTORS = 8000;
 const LEAST_RELIABILITY = 0.005;
 
-/** Fits NAP to several vectors per source. A source's first and second half should be unrelated. */
+/**
+ * Fits NAP to several vectors per source. A source's first and second half should be unrelated.
+ *
+ * @example
+ * const compensation = await trainCompensation(sources, { directions: 40, blockSize: 32 });
+ */
 export async function trainCompensation(
   sources: readonly Vectors[],
   { directions, blockSize, seed = 0 }: CompensationOptions,

@@ -20,7 +20,12 @@ const ROUGH_COMPONENTS = 32;
 const ROUGH_FRAMES = 40_000;
 const EM_ITERATIONS = 10;
 
-/** Fits a universal model to frames from many sources. */
+/**
+ * Fits a universal model to frames from many sources.
+ *
+ * @example
+ * const ubm = await trainUniversalModel(frames, { basis, components: 128, sharpness: 0.35 });
+ */
 export async function trainUniversalModel(
   frames: Matrix,
   { basis, components, sharpness, seed = 0 }: UniversalOptions,

@@ -20,7 +20,13 @@ const RELEVANCE = 3;
 /** Soft posteriors have long tails, which would cost most of the time and change little. */
 export const LEAST_POSTERIOR = 3e-3;
 
-/** Adapts the means of a universal model, after Reynolds, Quatieri and Dunn (2000). */
+/**
+ * Adapts the means of a universal model, after Reynolds, Quatieri and Dunn (2000).
+ *
+ * @example
+ * const adapter = new Adapter(ubm);
+ * const supervector = adapter.supervector(adapter.statistics(frames));
+ */
 export class Adapter {
   private readonly projection: PreparedMatrix;
   private readonly mixture: Mixture;

@@ -27,7 +27,12 @@ export const DIAGONAL_COVARIANCE: CovarianceForm<DiagonalGmm> = {
   },
 };
 
-/** Full covariances need ml-matrix to train, which takes tens of milliseconds to load. */
+/**
+ * Full covariances need ml-matrix to train, which takes tens of milliseconds to load.
+ *
+ * @example
+ * const { gmm } = trainGmm(frames, { components: 8, covariance: await loadFullCovariance() });
+ */
 export async function loadFullCovariance(): Promise<CovarianceForm<FullGmm>> {
   return (await import('./full-covariance.js')).FULL_COVARIANCE;
 }

@@ -51,7 +51,12 @@ const TRIAL_ITERATIONS = 3;
 /** Frames that estimate each level's likelihood. */
 const JUDGING_FRAMES = 2048;
 
-/** Grows a tree of two-Gaussian splits, picks a level by the criterion, and refits it by EM. */
+/**
+ * Grows a tree of two-Gaussian splits, picks a level by the criterion, and refits it by EM.
+ *
+ * @example
+ * const { gmm, trace } = trainHcGmm(frames, { criterion: 'bic', maxClusters: 32 });
+ */
 export function trainHcGmm<Model extends Gmm = DiagonalGmm>(
   frames: Matrix,
   options: HcGmmOptions<Model> = {},

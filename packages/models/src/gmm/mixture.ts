@@ -24,7 +24,12 @@ export interface StatisticsOptions {
   readonly leastPosterior?: number;
 }
 
-/** A model made ready to score frames. Keep it for as long as the model is in use. */
+/**
+ * A model made ready to score frames. Keep it for as long as the model is in use.
+ *
+ * @example
+ * const perFrame = new Mixture(gmm).logLikelihoods(frames);
+ */
 export class Mixture {
   private readonly origin: Float32Array;
   private readonly densities: Polynomials;
@@ -90,7 +95,12 @@ export class Mixture {
   }
 }
 
-/** Models of any sizes, but one kind of covariance, that score frames in one matrix product. */
+/**
+ * Models of any sizes, but one kind of covariance, that score frames in one matrix product.
+ *
+ * @example
+ * const framesByModels = new MixtureSet([first, second]).logLikelihoods(frames);
+ */
 export class MixtureSet {
   private readonly densities: Polynomials;
 
@@ -112,7 +122,12 @@ export class MixtureSet {
   }
 }
 
-/** The statistics of two sets of frames together, both gathered alike by the same mixture. */
+/**
+ * The statistics of two sets of frames together, both gathered alike by the same mixture.
+ *
+ * @example
+ * const both = mergeStatistics(mixture.statistics(first), mixture.statistics(second));
+ */
 export function mergeStatistics(a: GmmStatistics, b: GmmStatistics): GmmStatistics {
   return {
     frames: a.frames + b.frames,

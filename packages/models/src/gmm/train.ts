@@ -18,7 +18,12 @@ const START_FRAMES = 64;
 /** Frames per component on which EM settles before it takes on a much larger set. */
 const WARM_UP_FRAMES = 256;
 
-/** Fits a mixture of a fixed size by EM, starting from cuts across principal axes. */
+/**
+ * Fits a mixture of a fixed size by EM, starting from cuts across principal axes.
+ *
+ * @example
+ * const { gmm, converged } = trainGmm(frames, { components: 16, seed: 0 });
+ */
 export function trainGmm<Model extends Gmm = DiagonalGmm>(
   frames: Matrix,
   options: GmmOptions<Model>,
@@ -36,7 +41,12 @@ export function trainGmm<Model extends Gmm = DiagonalGmm>(
   return runEm(frames, start, settings);
 }
 
-/** Continues EM from a model. One with full covariances needs the `covariance` option too. */
+/**
+ * Continues EM from a model. One with full covariances needs the `covariance` option too.
+ *
+ * @example
+ * const { gmm } = refineGmm(frames, start, { maxIterations: 5 });
+ */
 export function refineGmm<Model extends Gmm>(
   frames: Matrix,
   start: Model,

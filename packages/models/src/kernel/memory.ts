@@ -68,7 +68,12 @@ export function floatsAt(address: number, length: number): Float32Array {
   return new Float32Array(kernel.memory.buffer, address, length);
 }
 
-/** The size of the kernel's memory. It follows the largest operands, not how many came and went. */
+/**
+ * The size of the kernel's memory. It follows the largest operands, not how many came and went.
+ *
+ * @example
+ * console.log(`${kernelMemoryBytes() / 2 ** 20} MiB`);
+ */
 export function kernelMemoryBytes(): number {
   return kernel.memory.buffer.byteLength;
 }

@@ -7,7 +7,12 @@ export interface ProductOptions {
   readonly transposeRight?: boolean;
 }
 
-/** The matrix product, summed in float32. */
+/**
+ * The matrix product, summed in float32.
+ *
+ * @example
+ * const dotProducts = multiply(vectors, vectors, { transposeRight: true });
+ */
 export function multiply(
   left: Matrix,
   right: Matrix,
@@ -21,6 +26,10 @@ export function multiply(
 /**
  * The right side of many products, kept in the kernel's memory between them. It needs no freeing.
  * It refers to the matrix, which must not change afterwards.
+ *
+ * @example
+ * const projection = new PreparedMatrix(basis);
+ * const projected = projection.leftMultiply(frames);
  */
 export class PreparedMatrix {
   private readonly panels: Panels;

@@ -7,7 +7,12 @@ export interface QuantizedVector {
   readonly scale: number;
 }
 
-/** Rounds to 8 bits. Over thousands of values the errors cancel, and dot products barely move. */
+/**
+ * Rounds to 8 bits. Over thousands of values the errors cancel, and dot products barely move.
+ *
+ * @example
+ * const stored = vectors.map(quantize);
+ */
 export function quantize(vector: Float32Array): QuantizedVector {
   let peak = 0;
   for (let i = 0; i < vector.length; i++) peak = Math.max(peak, Math.abs(vector[i]));
@@ -20,6 +25,9 @@ export function quantize(vector: Float32Array): QuantizedVector {
 /**
  * Long vectors of one length, kept in the kernel. Taking them against a single vector is bound by
  * memory, so bytes are several times quicker than floats.
+ *
+ * @example
+ * const dotProducts = new QuantizedRows(vectors.map(quantize)).dot(query);
  */
 export class QuantizedRows {
   private readonly columns: number;

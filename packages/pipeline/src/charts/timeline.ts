@@ -99,7 +99,12 @@ export function laneSvg(
   return strip(duration, 16, `Turns of ${label}`, ground + bars.join(''));
 }
 
-/** The times to put under a waveform or lanes of the same width, which is `zoom` screens. */
+/**
+ * The times to put under a waveform or lanes of the same width, which is `zoom` screens.
+ *
+ * @example
+ * const axis = timeAxisSvg(timeline.duration);
+ */
 export function timeAxisSvg(duration: number, zoom: number = 1): string {
   const percentAt = scaleUtc([0, 1000 * duration], [0, 100]);
   const ticks = percentAt

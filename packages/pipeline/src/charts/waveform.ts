@@ -9,7 +9,14 @@ export interface Envelope {
   readonly peaks: readonly number[];
 }
 
-/** Outlines audio of any length in constant memory, by halving its resolution when it is full. */
+/**
+ * Outlines audio of any length in constant memory, by halving its resolution when it is full.
+ *
+ * @example
+ * const outline = new Waveform();
+ * for await (const samples of readAudio(source)) outline.push(samples);
+ * const envelope = outline.envelope();
+ */
 export class Waveform {
   private readonly peaks = new Float32Array(MAX_PEAKS);
   private samplesPerPeak = 16;

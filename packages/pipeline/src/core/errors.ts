@@ -30,7 +30,12 @@ export type ErrorCode =
   | 'job-failed'
   | 'internal';
 
-/** A fault in the input or the set-up. The code is stable; the message is one line for a person. */
+/**
+ * A fault in the input or the set-up. The code is stable; the message is one line for a person.
+ *
+ * @example
+ * const isMissing = error instanceof WhospokeError && error.code === 'speaker-not-found';
+ */
 export class WhospokeError extends Error {
   override readonly name = 'WhospokeError';
 
@@ -49,7 +54,12 @@ export interface ErrorInfo {
   readonly message: string;
 }
 
-/** The code and message of anything thrown. What whospoke did not foresee is `internal`. */
+/**
+ * The code and message of anything thrown. What whospoke did not foresee is `internal`.
+ *
+ * @example
+ * await recognizer.identify(clip).catch((error) => console.error(describeError(error).code));
+ */
 export function describeError(error: unknown): ErrorInfo {
   if (error instanceof WhospokeError || error instanceof AudioError) {
     return { code: error.code, message: error.message };

@@ -70,6 +70,9 @@ export const noAudioIn = (folder: string): WhospokeError =>
 /**
  * The paths in the order given, with each folder replaced by the audio files under it. A path that
  * is not a folder is kept whatever its name, and whether or not it exists.
+ *
+ * @example
+ * const files = await findAudioFiles(['voicemail', 'clip.wav']);
  */
 export async function findAudioFiles(
   paths: readonly string[],

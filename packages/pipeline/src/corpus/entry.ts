@@ -15,7 +15,14 @@ export interface CorpusEntry {
   readonly id?: string;
 }
 
-/** Each person's entries, in order of first appearance. */
+/**
+ * Each person's entries, in order of first appearance.
+ *
+ * @example
+ * for (const [speaker, entries] of groupBySpeaker(await readCorpus('voices'))) {
+ *   await recognizer.enroll(speaker, clipsOf(entries));
+ * }
+ */
 export function groupBySpeaker(entries: readonly CorpusEntry[]): Map<string, CorpusEntry[]> {
   return groupBy(entries, (entry) => entry.speaker);
 }

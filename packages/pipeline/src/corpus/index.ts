@@ -1,3 +1,9 @@
+/**
+ * Labelled audio from folders, tables, Kaldi folders, RTTM and trial lists, in Node.
+ *
+ * @module @whospoke/pipeline/corpus
+ */
+
 export { findAudioFiles, isAudioName, type SearchOptions } from './audio-files.js';
 export { readCorpus } from './corpus.js';
 export { clipsOf, groupBySpeaker, type CorpusEntry } from './entry.js';

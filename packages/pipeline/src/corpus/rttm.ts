@@ -23,6 +23,9 @@ export async function readRttm(
 /**
  * The audio file of each id: the one under `folder` with that name, less its extension. An id with
  * no file gets a path that does not exist, so that it fails alone when it is opened.
+ *
+ * @example
+ * const path = (await findRecordings('audio', ['meeting-1'])).get('meeting-1');
  */
 export async function findRecordings(
   folder: string,

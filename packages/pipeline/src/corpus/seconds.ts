@@ -10,7 +10,12 @@ const AMBIGUOUS = /^\+?[1-9]\d{0,2},\d{3}\s*s?$/i;
 
 const decimal = (text: string): number => Number(text.replace(',', '.'));
 
-/** Reads `75.5`, `75,5`, `1:15.5` or `0:01:15.5`. Undefined for anything else, and for `1,250`. */
+/**
+ * Reads `75.5`, `75,5`, `1:15.5` or `0:01:15.5`. Undefined for anything else, and for `1,250`.
+ *
+ * @example
+ * parseSeconds('1:15.5'); // 75.5
+ */
 export function parseSeconds(text: string): number | undefined {
   if (AMBIGUOUS.test(text)) return undefined;
   const clock = CLOCK.exec(text);

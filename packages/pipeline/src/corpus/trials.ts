@@ -26,7 +26,12 @@ function trialOf(line: Line): Trial {
   );
 }
 
-/** A trial list in Kaldi's form (`enrol test target|nontarget`) or VoxCeleb's (`1|0 enrol test`). */
+/**
+ * A trial list in Kaldi's form (`enrol test target|nontarget`) or VoxCeleb's (`1|0 enrol test`).
+ *
+ * @example
+ * const targets = (await readTrials('veri_test.txt')).filter(({ target }) => target);
+ */
 export async function readTrials(path: string, options: TextOptions = {}): Promise<Trial[]> {
   const trials = Array.from(await readLines(path, options), trialOf);
   if (trials.length === 0) throw new WhospokeError('invalid-list', `${path} has no trials.`);

@@ -1,3 +1,9 @@
+/**
+ * Identification, verification and diarization error rates on your own data, in Node.
+ *
+ * @module @whospoke/pipeline/evaluate
+ */
+
 export type { ClipSource, Failure } from '../protocol/sessions.js';
 export {
   evaluateCorpus,

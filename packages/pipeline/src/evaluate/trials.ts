@@ -108,7 +108,12 @@ function checkList(trials: readonly Trial[], models: number): void {
   );
 }
 
-/** Kaldi's `enrol test score` lines, for the first method. */
+/**
+ * Kaldi's `enrol test score` lines, for the first method.
+ *
+ * @example
+ * await writeFile('scores.txt', formatKaldiScores(scored));
+ */
 export function formatKaldiScores(scored: readonly ScoredTrial[]): string {
   return scored
     .map(

@@ -1,3 +1,9 @@
+/**
+ * Timelines as text, JSON, RTTM, CSV, subtitles and HTML.
+ *
+ * @module @whospoke/pipeline/formats
+ */
+
 export { labelOf, timelineOf, voiceLabels } from '../core/timeline.js';
 export { clockTime } from '../text/clock.js';
 export { byteOrderMarkFor, csvLine } from '../text/csv.js';

@@ -16,7 +16,12 @@ export function turnText(turn: Turn & { readonly label?: string }): string {
   return `${column(start)} - ${column(end)}  ${terminalText(label)}`;
 }
 
-/** Each voice's talk time, as lines for a terminal. */
+/**
+ * Each voice's talk time, as lines for a terminal.
+ *
+ * @example
+ * console.log(talkTimeText(timeline).join('\n'));
+ */
 export function talkTimeText({ duration, turns, speakers }: Timeline): string[] {
   if (speakers.length === 0) return [`No speech in ${clockTime(duration)}`];
   const labelFor = voiceLabels(turns);

@@ -55,6 +55,7 @@ const toStandardError = (message: string): void =>
  * Settles the method and finds its networks, with any download and warning. Call it once, on the
  * main thread, so that a batch or a server never mixes methods.
  *
+ * @internal
  * @example
  * const config = await pinConfig({ db: 'voices.db' });
  * console.log(config.method); // 'neural', or 'ubm' without the network

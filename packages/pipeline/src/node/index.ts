@@ -1,3 +1,9 @@
+/**
+ * Files, SQLite and PostgreSQL stores, the networks' download, batches and threads.
+ *
+ * @module @whospoke/pipeline/node
+ */
+
 export { audioFile } from '@whospoke/dsp/node';
 export { pinConfig, type MethodConfig } from './config.js';
 export {

@@ -1,5 +1,10 @@
 import { WhospokeError } from '../core/errors.js';
 
+/**
+ * Whether a store is named by a URL, and not by a path.
+ *
+ * @internal
+ */
 export function isPostgresUrl(db: string): boolean {
   return /^postgres(ql)?:\/\//i.test(db);
 }

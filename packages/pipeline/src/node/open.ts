@@ -18,7 +18,14 @@ export interface RecognizerConfig extends StoreOptions, MethodConfig {
   readonly db?: string;
 }
 
-/** Opens the store in an SQLite file, or in PostgreSQL for a postgres:// URL. */
+/**
+ * Opens the store in an SQLite file, or in PostgreSQL for a postgres:// URL.
+ *
+ * @example
+ * const store = await openStore('voices.db');
+ * console.log(await store.list());
+ * await store.close();
+ */
 export async function openStore(db: string, { create = false }: StoreOptions = {}): Promise<Store> {
   if (isPostgresUrl(db)) return (await import('./sql/postgres.js')).openPostgres(db, create);
   checkStorePath(db);
@@ -40,7 +47,11 @@ export class FileRecognizer extends Recognizer<AudioSource | string> {
   }
 }
 
-/** A recognizer on a store that stays its caller's to close. */
+/**
+ * A recognizer on a store that stays its caller's to close.
+ *
+ * @internal
+ */
 export function recognizerOn(store: Store, config: MethodConfig): FileRecognizer {
   return new FileRecognizer({ ...recognizerOptions(config), store });
 }

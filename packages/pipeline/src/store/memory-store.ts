@@ -10,7 +10,14 @@ import {
   type Tables,
 } from './tables.js';
 
-/** A store that lasts as long as the program. `export` and `import` carry it further. */
+/**
+ * A store that lasts as long as the program. `export` and `import` carry it further.
+ *
+ * @example
+ * const store = new MemoryStore();
+ * await store.import(bytesOfExport);
+ * const recognizer = new Recognizer({ store });
+ */
 export class MemoryStore extends Store {
   private tables = tablesOf(0, emptyTable);
   private readonly inTurn = pLimit(1);

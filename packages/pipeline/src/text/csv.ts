@@ -16,5 +16,7 @@ export function csvLine(cells: readonly (string | number)[]): string {
 /**
  * What a saved CSV of this text starts with. Excel takes it for UTF-8 only after a byte order
  * mark, which trips some other programs, so plain ASCII gets none.
+ *
+ * @internal
  */
 export const byteOrderMarkFor = (text: string): string => (/\P{ASCII}/u.test(text) ? '\ufeff' : '');

@@ -19,12 +19,20 @@ export function terminalText(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, spelledOut);
 }
 
-/** As `terminalText`, for text of many lines. */
+/**
+ * As `terminalText`, for text of many lines.
+ *
+ * @internal
+ */
 export function terminalLines(text: string): string {
   return text.replace(STEERING, spelledOut);
 }
 
-/** JSON that cannot steer a terminal: `JSON.stringify` alone lets the C1 controls through. */
+/**
+ * JSON that cannot steer a terminal: `JSON.stringify` alone lets the C1 controls through.
+ *
+ * @internal
+ */
 export function jsonText(value: unknown): string {
   return JSON.stringify(value).replace(STEERING, (sign) => `\\u${hexOf(sign).padStart(4, '0')}`);
 }

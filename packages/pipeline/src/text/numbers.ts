@@ -1,3 +1,4 @@
+/** `12.5%`. */
 export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 /** `1 turn`, `2 turns`. */

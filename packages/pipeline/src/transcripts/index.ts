@@ -1,3 +1,9 @@
+/**
+ * Speakers on Whisper's JSON, SRT and WebVTT.
+ *
+ * @module @whospoke/pipeline/transcripts
+ */
+
 export {
   TRANSCRIPT_FILES,
   TRANSCRIPT_FORMATS,

@@ -38,6 +38,11 @@ export function openStream(stream: AsyncIterable<Uint8Array>): OpenBytes {
   };
 }
 
+/**
+ * The bytes of any source of a file, for `ByteReader`.
+ *
+ * @internal
+ */
 export async function openBytes(source: EncodedSource): Promise<OpenBytes> {
   if (source instanceof Uint8Array) return openArray(source);
   if (Symbol.asyncIterator in source) return openStream(source);

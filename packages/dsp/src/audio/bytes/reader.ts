@@ -6,7 +6,11 @@ import { openArray } from './open.js';
 
 const READ_BYTES = 128 * 1024;
 
-/** A cursor over a file or a pipe. It never waits for more bytes than it was asked for. */
+/**
+ * A cursor over a file or a pipe. It never waits for more bytes than it was asked for.
+ *
+ * @internal
+ */
 export class ByteReader {
   position = 0;
   /** The bytes from `position` on that have already arrived. */

@@ -38,6 +38,12 @@ export function checkBothKinds(targets: number, nontargets: number): void {
   );
 }
 
+/**
+ * The equal error rate, minDCF and DET curve of scores from any system.
+ *
+ * @example
+ * const { eer, minDcf } = measureDetection({ targets, nontargets });
+ */
 export function measureDetection(scores: TrialValues): Detection {
   const [targets, nontargets] = [scores.targets.length, scores.nontargets.length];
   checkBothKinds(targets, nontargets);

@@ -83,6 +83,13 @@ export function measureAccuracy(clips: readonly TestClip[]): Accuracy {
   return { clips: clips.length, correct, accuracy, interval };
 }
 
+/**
+ * Closed-set accuracy, from the scores of any system.
+ *
+ * @example
+ * const clips = [{ speaker: 1, scores: Float32Array.of(0.2, 0.7) }];
+ * const { accuracy } = measureIdentification(['Ada', 'Grace'], clips);
+ */
 export function measureIdentification(
   names: readonly string[],
   clips: readonly TestClip[],

@@ -19,7 +19,13 @@ export interface Thresholds {
   readonly suggested: OperatingPoint;
 }
 
-/** `confidenceOf` must rise with a trial's value. */
+/**
+ * `confidenceOf` must rise with a trial's value.
+ *
+ * @example
+ * const sigmoid = (llr) => 1 / (1 + Math.exp(-llr));
+ * const { suggested } = measureThresholds({ targets, nontargets }, sigmoid, 0.8);
+ */
 export function measureThresholds(
   values: TrialValues,
   confidenceOf: (value: number) => number,

@@ -67,7 +67,12 @@ function figureCard({ title, svg, legend = [], note }: Figure): string {
   return `<section><h2>${escapeHtml(title)}</h2>${svg}${legendHtml}${noteHtml(note)}</section>`;
 }
 
-/** A report in one file, which runs no script and loads nothing. */
+/**
+ * A report in one file, which runs no script and loads nothing.
+ *
+ * @example
+ * await writeFile('report.html', htmlReport(evaluation, 'Our voices'));
+ */
 export function htmlReport(evaluation: Evaluation, title: string): string {
   const { headline, tables, details = [], provenance } = summarize(evaluation);
   const [main, ...others] = tables;
