@@ -145,10 +145,12 @@ export function TalkTime({ timeline, unnamed, onVoice, children }: TalkTimeProps
         <ul class="legend">
           {timeline.speakers.map((row) => (
             <li key={row.voice}>
-              <VoiceTitle owner={row} colorOf={colorOf} />
-              <span class="time">
-                {clockTime(row.seconds, 0)} · {percent(row.share)}
-              </span>
+              <div class="who">
+                <VoiceTitle owner={row} colorOf={colorOf} />
+                <span class="time">
+                  {clockTime(row.seconds, 0)} · {percent(row.share)}
+                </span>
+              </div>
               {control(row.voice, row.speaker)}
             </li>
           ))}

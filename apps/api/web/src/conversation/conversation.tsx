@@ -5,7 +5,7 @@ import { goTo } from '../address.js';
 import { conversations, type Conversation } from '../server/api.js';
 import { hasCode } from '../server/http.js';
 import { conversationQuery, useAction } from '../server/queries.js';
-import { ConfirmButton, Dialog } from '../ui/dialog.js';
+import { Confirmation, Dialog } from '../ui/dialog.js';
 import { Busy, dateAndTime, Notice, Progress } from '../ui/feedback.js';
 import { IconButton } from '../ui/icon.js';
 import { TextForm } from '../ui/text-form.js';
@@ -65,29 +65,32 @@ export function SavedConversation({ id, methodTitles, ...props }: Props): VNode 
 
 function Heading({ conversation, facts }: { conversation: Conversation; facts: string }): VNode {
   const { id, title } = conversation;
-  const [isRetitling, setRetitling] = useState(false);
-  const close = (): void => setRetitling(false);
+  const [step, setStep] = useState<'retitle' | 'erase'>();
+  const close = (): void => setStep(undefined);
   return (
-    <header class="row wrap">
-      <div class="heading">
-        <div class="row start">
-          <h2 class="name">{title}</h2>
-          <IconButton icon="pencil" label="Change the title" onClick={() => setRetitling(true)} />
-        </div>
-        <p class="muted fine">{facts}</p>
+    <header>
+      <div class="row">
+        <h2 class="name grow">{title}</h2>
+        <span class="row start">
+          <IconButton icon="pencil" label="Change the title" onClick={() => setStep('retitle')} />
+          <IconButton icon="bin" label="Erase the conversation" onClick={() => setStep('erase')} />
+        </span>
       </div>
-      <ConfirmButton
-        label="Erase"
-        question="Erase this conversation for good?"
-        verb="Erase"
-        onConfirm={() => conversations.remove(id).then(() => goTo({}))}
-      >
-        <p>
-          The audio, turns and transcript of <bdi>{title}</bdi> are erased. Speakers who were
-          enrolled from it stay.
-        </p>
-      </ConfirmButton>
-      {isRetitling && <TitleDialog conversation={conversation} onClose={close} />}
+      <p class="muted fine">{facts}</p>
+      {step === 'retitle' && <TitleDialog conversation={conversation} onClose={close} />}
+      {step === 'erase' && (
+        <Confirmation
+          question="Erase this conversation for good?"
+          verb="Erase"
+          onConfirm={() => conversations.remove(id).then(() => goTo({}))}
+          onClose={close}
+        >
+          <p>
+            The audio, turns and transcript of <bdi>{title}</bdi> are erased. Speakers who were
+            enrolled from it stay.
+          </p>
+        </Confirmation>
+      )}
     </header>
   );
 }

@@ -121,7 +121,7 @@ export function CountDialog(props: CorrectionProps): VNode {
         voices that you have joined. Leave the number empty to have it found.
       </p>
       <TextForm
-        label="Speakers"
+        label="How many speak"
         submit="Analyse again"
         input={{ type: 'number', min: 1, max: MAX_COUNT, required: false, defaultValue }}
         action={action}

@@ -71,6 +71,18 @@ export function Findings({ conversation, at, onFiles }: Props): VNode {
     return <CountDialog {...correction} {...common} />;
   }
 
+  const talkTime = (
+    <TalkTime
+      timeline={timeline}
+      unnamed={conversation.voices.flatMap(({ voice, speaker }) => (speaker ? [] : voice))}
+      onVoice={(voice) => setCorrection({ seen, voice })}
+    >
+      <button class="small" onClick={() => setCorrection({ seen, count: true })}>
+        Not {counted(speakers.length, 'voice')}?
+      </button>
+    </TalkTime>
+  );
+
   return (
     <>
       {player.element}
@@ -107,20 +119,14 @@ export function Findings({ conversation, at, onFiles }: Props): VNode {
         <Notice tone="warning">{player.trouble}</Notice>
         <Lanes {...{ timeline, waveform, zoom, player }} />
       </section>
+      {/* Words need the whole width, and are read with the player in view. */}
       <div class={words ? 'stack' : 'columns'}>
-        <TalkTime
-          timeline={timeline}
-          unnamed={conversation.voices.flatMap(({ voice, speaker }) => (speaker ? [] : voice))}
-          onVoice={(voice) => setCorrection({ seen, voice })}
-        >
-          <button class="small" onClick={() => setCorrection({ seen, count: true })}>
-            Not {counted(speakers.length, 'voice')}?
-          </button>
-        </TalkTime>
+        {!words && talkTime}
         <TurnList
           {...{ timeline, words, player }}
           onCorrect={(turn) => setCorrection({ seen, turn: turn.id })}
         />
+        {words && talkTime}
       </div>
       <Notice>{transcript.error?.message}</Notice>
       <section class="card stack" aria-label="Files" tabIndex={-1}>

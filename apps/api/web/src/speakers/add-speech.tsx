@@ -12,9 +12,15 @@ import { DiscardButton } from '../unsaved-takes.js';
 import { enrollFiles, Remarks, type Remark } from './enrollment.js';
 import { Recorder, SpeechProgress } from './recorder.js';
 
+interface Props {
+  name: string;
+  savedSeconds: number;
+  isRecording: boolean;
+  setRecording(isRecording: boolean): void;
+}
+
 /** Adds to a profile from the microphone or from files. */
-export function AddSpeech({ name, savedSeconds }: { name: string; savedSeconds: number }): VNode {
-  const [isRecording, setRecording] = useState(false);
+export function AddSpeech({ name, savedSeconds, isRecording, setRecording }: Props): VNode {
   const [remarks, setRemarks] = useState<readonly Remark[]>([]);
   const takes = useUnsavedTakes().filter(({ speaker }) => speaker === name);
   const isShown = useIsShown();

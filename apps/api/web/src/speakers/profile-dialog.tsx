@@ -36,6 +36,7 @@ function Profile({ name, onName, onClose }: Required<Props>): VNode {
   const wasEnrolled = useRef(false);
   wasEnrolled.current ||= Boolean(profile);
   const [step, setStep] = useState<'rename' | 'erase'>();
+  const [isRecording, setRecording] = useState(false);
   const [mergingInto, setMergingInto] = useState<string>();
   const back = (): void => setStep(undefined);
 
@@ -57,9 +58,12 @@ function Profile({ name, onName, onClose }: Required<Props>): VNode {
       {profile === null && wasEnrolled.current && (
         <Notice tone="warning">This person has been erased or renamed elsewhere.</Notice>
       )}
-      <AddSpeech name={name} savedSeconds={profile?.speechSeconds ?? 0} />
-      {profile && <RecordingList profile={profile} />}
-      <footer class="stack" tabIndex={-1}>
+      <AddSpeech
+        {...{ name, isRecording, setRecording }}
+        savedSeconds={profile?.speechSeconds ?? 0}
+      />
+      {profile && !isRecording && <RecordingList profile={profile} />}
+      <footer class="stack" tabIndex={-1} hidden={isRecording}>
         {profile === null && (
           <p class="muted fine">The speaker is saved with their first recording.</p>
         )}

@@ -37,7 +37,8 @@ export function Recorder({ name, savedSeconds, onEnd }: Props): VNode {
   }
 
   const seconds = savedSeconds + (heard?.speechSeconds ?? 0);
-  const canSave = seconds > savedSeconds && seconds >= MIN_ENROLLMENT_SECONDS;
+  // Even for someone who has enough, as the meter may take the first moments of music for speech.
+  const canSave = seconds - savedSeconds >= MIN_ENROLLMENT_SECONDS;
   return (
     <>
       <SpeechProgress seconds={seconds} />
@@ -59,7 +60,7 @@ export function Recorder({ name, savedSeconds, onEnd }: Props): VNode {
           >
             <Icon name="stop" /> Stop and save
           </button>
-          <button onClick={() => onEnd({})}>Stop</button>
+          <button onClick={() => onEnd({})}>Stop for now</button>
         </div>
       </div>
     </>

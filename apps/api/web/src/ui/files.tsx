@@ -1,10 +1,21 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { announce } from './announcements.js';
 import { Icon } from './icon.js';
 
 interface FileProps {
   onFiles(files: File[]): void;
   children: ComponentChildren;
+}
+
+/** A dropped folder looks like a file, and would fail as a lost connection does. */
+function filesIn(transfer: DataTransfer | null): File[] {
+  return [...(transfer?.items ?? [])].flatMap((item) => {
+    const entry = item.webkitGetAsEntry();
+    if (!entry?.isDirectory) return item.getAsFile() ?? [];
+    announce('error', `${entry.name} is a folder. Drop the files that are in it.`);
+    return [];
+  });
 }
 
 export function DropZone({ onFiles, children, ...props }: FileProps & { class: string }): VNode {
@@ -19,7 +30,7 @@ export function DropZone({ onFiles, children, ...props }: FileProps & { class: s
         event.stopPropagation();
         event.preventDefault();
         setOver(false);
-        const files = [...(event.dataTransfer?.files ?? [])];
+        const files = filesIn(event.dataTransfer);
         if (files.length > 0) onFiles(files);
       }}
     >

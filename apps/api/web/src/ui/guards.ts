@@ -10,19 +10,23 @@ export function ignoreStrayDrops(): void {
 
 /** The second half of a double click, or a held key, would press whatever the first one brought up. */
 export function ignoreStrayPresses(): void {
-  function ignore(event: Event): void {
-    const control = (event.target as Element).closest('button, a, label:has([type=checkbox])');
-    if (!control || control.hasAttribute('data-repeats')) return;
-    event.preventDefault();
-    event.stopPropagation();
+  let hasPressed = false;
+  function filter(event: Event, isRepeat: boolean): void {
+    if (!isRepeat) {
+      const control = (event.target as Element).closest('button, a');
+      hasPressed = control ? !control.hasAttribute('data-repeats') : event.type === 'keydown';
+    } else if (hasPressed) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
   }
-  const early = { capture: true };
-  addEventListener('mousedown', (event) => event.detail > 1 && ignore(event), early);
-  addEventListener('click', (event) => event.detail > 1 && ignore(event), early);
+  for (const type of ['mousedown', 'click'] as const) {
+    addEventListener(type, (event) => event.detail > 0 && filter(event, event.detail > 1), true);
+  }
   addEventListener(
     'keydown',
-    (event) => event.repeat && event.key === 'Enter' && ignore(event),
-    early,
+    (event) => event.key === 'Enter' && filter(event, event.repeat),
+    true,
   );
 }
 
