@@ -68,7 +68,8 @@ interface Verdict {
   readonly warnings: Warning[];
 }
 
-const judgedOf = ({ judged, statistics }: PreparedClip): unknown => judged ?? statistics;
+const judgeStatisticsOf = ({ judgeStatistics, statistics }: PreparedClip): unknown =>
+  judgeStatistics ?? statistics;
 const recordingsOf = (clips: readonly PreparedClip[]): Recording[] =>
   clips.map(({ recording }) => recording);
 
@@ -162,16 +163,15 @@ export class Committer {
     const judgeModel =
       judge === method || prepared.force
         ? undefined
-        : await modelAfter(judge, kept, added, judgedOf);
+        : await modelAfter(judge, kept, added, judgeStatisticsOf);
     signal?.throwIfAborted();
     const progress = await store.addAt(
       revision,
       kept.row ?? prepared.enrollee,
       recordingsOf(added),
-      model,
+      [model, judgeModel].filter((row) => row !== undefined),
     );
     if (!progress) return undefined;
-    if (judgeModel) await store.saveModels([judgeModel], revision);
 
     const isAdded = new Set(added.map(({ index }) => index));
     return {
@@ -209,7 +209,7 @@ export class Committer {
       withOthers ? this.search.nearest(statistics, kept.row?.id) : undefined;
     const reference = kept.row ? `"${speaker}"` : `the other recordings of "${speaker}"`;
 
-    const outliers = outliersOf(judge, await kept.statistics(judge), clips, judgedOf);
+    const outliers = outliersOf(judge, await kept.statistics(judge), clips, judgeStatisticsOf);
     const doubtful = outliers.flatMap(({ members }) => members);
     const own = [...kept.speech, ...recordingsOf(clips.filter((clip) => !doubtful.includes(clip)))];
     for (const { members, statistics, llr } of outliers) {
@@ -231,7 +231,9 @@ export class Committer {
     }
     const accepted = clips.filter(({ recording }) => !refusals.has(recording));
     const twin =
-      accepted.length > 0 ? await nearest(judge.extractor.pool(accepted.map(judgedOf))) : undefined;
+      accepted.length > 0
+        ? await nearest(judge.extractor.pool(accepted.map(judgeStatisticsOf)))
+        : undefined;
     if (twin && !kept.row && twin.logOdds > enrolled) {
       const why =
         `is the voice of "${twin.speaker}", who is already enrolled. ` +
@@ -262,7 +264,7 @@ export class Committer {
       const room = Math.floor(LIMITS.speechSecondsPerSpeaker - secondsOfPcm(bytes));
       if (room > 0 && fitsOnePerson(count, bytes)) {
         const pcm = recording.pcm.subarray(0, room / secondsOfPcm(1));
-        const start = await packSpeech([...unpackInPieces({ ...recording, pcm })]);
+        const start = await packSpeech(unpackInPieces({ ...recording, pcm }));
         const heard = await hear(this.blocks, start, { signal });
         if (heard.sureSeconds > 0) added.push(clipOf({ ...clip, ...recording }, start, heard));
       }
@@ -277,8 +279,11 @@ export class Committer {
     { force }: PreparedEnrollment,
     signal?: AbortSignal,
   ): Promise<PreparedClip> {
-    const { statistics, judged } = await hear(this.blocks, clip.recording, { force, signal });
-    return { ...clip, statistics, judged };
+    const { statistics, judgeStatistics } = await hear(this.blocks, clip.recording, {
+      force,
+      signal,
+    });
+    return { ...clip, statistics, judgeStatistics };
   }
 }
 

@@ -6,6 +6,7 @@ import type { Timeline } from '../core/timeline.js';
 import { modelToStore } from '../identification/model-cache.js';
 import type { Embedding, EmbeddingMethod, Method } from '../methods/method.js';
 import { statisticsOf } from '../methods/speech.js';
+import type { LazyNetwork } from '../networks/networks.js';
 import {
   POWERSET,
   SEGMENTATION_LAYOUT,
@@ -14,7 +15,7 @@ import {
 import { MIN_ENROLLMENT_SECONDS } from '../store/limits.js';
 import { byCodeUnits } from '../store/names.js';
 import { fitsOnePerson, type Enrollee } from '../store/speakers.js';
-import { packSpeech, unpackInPieces, type Speech } from '../store/speech.js';
+import { unpackInPieces, type Speech } from '../store/speech.js';
 import type { ModelRow, Recording, RecordingInfo } from '../store/tables.js';
 import { readFile, type FileOptions, type ReadFile } from './reading.js';
 import { isUneven, requireOneParty, requireOneVoice } from './several-voices.js';
@@ -27,7 +28,7 @@ export interface Blocks {
   /** Tells voices apart. It is the method, unless that has no embeddings. */
   readonly judge: EmbeddingMethod;
   /** Counts the speech, and notices a second speaker. Without it, the embedded VAD counts. */
-  readonly segmentation?: SegmentationNetwork;
+  readonly segmentation?: LazyNetwork<SegmentationNetwork>;
   diarize(speech: Speech, signal?: AbortSignal): Promise<Timeline>;
 }
 
@@ -52,7 +53,7 @@ export interface PreparedClip {
   /** The method's `enrollment` statistics. Absent if the recording was already stored. */
   readonly statistics?: unknown;
   /** The judge's, where it is another method. */
-  readonly judged?: unknown;
+  readonly judgeStatistics?: unknown;
 }
 
 /** Plain data, which can cross threads and machines. */
@@ -86,6 +87,8 @@ export async function prepareClips(
   stored: readonly RecordingInfo[],
   force: boolean = false,
 ): Promise<Pick<PreparedEnrollment, 'clips' | 'failures' | 'isTruncated'>> {
+  // A network that will not load is no fault of any file.
+  await blocks.segmentation?.load();
   const clips: PreparedClip[] = [];
   const failures: Failure[] = [];
   const known = new Map(stored.map(({ id, speechSeconds }) => [id, speechSeconds]));
@@ -96,7 +99,7 @@ export async function prepareClips(
     if (!fitsOnePerson(taken.size, bytes)) return { clips, failures, isTruncated: true };
     try {
       const file = await readFile(source(), options);
-      const speech = await packSpeech(file.pieces.splice(0));
+      const { speech } = file;
       const earlier = taken.get(speech.id);
       if (earlier) {
         clips.push({ index, recording: { ...earlier.recording, label }, flaws: [] });
@@ -105,11 +108,10 @@ export async function prepareClips(
       const speechSeconds = known.get(speech.id);
       const heard =
         speechSeconds === undefined
-          ? await hearOnePerson(
-              blocks,
-              { file, speech, name: nameOf(index, label) },
-              { force, signal: options.signal },
-            )
+          ? await hearOnePerson(blocks, file, nameOf(index, label), {
+              force,
+              signal: options.signal,
+            })
           : { speechSeconds };
       const clip = clipOf({ index, label }, speech, heard);
       clips.push(clip);
@@ -127,10 +129,14 @@ export async function prepareClips(
 export function clipOf(
   { index, label }: Omit<Failure, 'error'>,
   speech: Speech,
-  { speechSeconds, statistics, judged }: Pick<Heard, 'speechSeconds' | 'statistics' | 'judged'>,
+  {
+    speechSeconds,
+    statistics,
+    judgeStatistics,
+  }: Pick<Heard, 'speechSeconds' | 'statistics' | 'judgeStatistics'>,
 ): PreparedClip {
   const recording = { ...speech, label, speechSeconds, addedAt: new Date().toISOString() };
-  return { index, recording, flaws: flawsOf(speech), statistics, judged };
+  return { index, recording, flaws: flawsOf(speech), statistics, judgeStatistics };
 }
 
 /** By id, as a rebuild takes them, so that a model does not depend on the order of enrolment. */
@@ -151,7 +157,7 @@ export function firstModel(method: Method, clips: readonly PreparedClip[]): Mode
   );
 }
 
-interface Heard extends Pick<PreparedClip, 'statistics' | 'judged'> {
+interface Heard extends Pick<PreparedClip, 'statistics' | 'judgeStatistics'> {
   readonly speechSeconds: number;
   /** The lesser of the two detectors' counts: each takes some other sounds for speech. */
   readonly sureSeconds: number;
@@ -166,10 +172,11 @@ interface Control {
 /** Throws unless the file holds speech and, without `force`, only one person's. */
 async function hearOnePerson(
   blocks: Blocks,
-  { file, speech, name }: { file: ReadFile; speech: Speech; name: string },
+  file: ReadFile,
+  name: string,
   control: Control,
 ): Promise<Heard> {
-  const heard = await hear(blocks, speech, control);
+  const heard = await hear(blocks, file.speech, control);
   const grace = Math.min(GRACE_SECONDS, file.soundSeconds / 2);
   if (heard.sureSeconds < Math.max(LEAST_SECONDS, LEAST_SPEECH_SHARE * file.soundSeconds + grace)) {
     throw new WhospokeError('too-little-speech', `No speech was found in ${name}.`);
@@ -177,8 +184,8 @@ async function hearOnePerson(
   if (control.force) return heard;
   await requireOneParty(blocks.judge, file, name);
   if (heard.mayHoldOthers) {
-    const { turns } = await blocks.diarize(speech, control.signal);
-    await requireOneVoice(blocks.judge, { speech, turns, clock: file.clock }, name);
+    const timeline = await blocks.diarize(file.speech, control.signal);
+    await requireOneVoice(blocks.judge, file, timeline, name);
   }
   return heard;
 }
@@ -202,13 +209,13 @@ export async function hear(
   }
   const own =
     judge === method ? undefined : await statisticsOf(method, unpackInPieces(speech), 'enrollment');
-  const activity = segmentation && (await activityOf(segmentation, speech, signal));
+  const activity = segmentation && (await activityOf(await segmentation.load(), speech, signal));
   const hasStatistics = judge === method || own !== undefined;
   const speechSeconds = activity?.speech ?? seconds;
   return {
     ...(judge === method
       ? { statistics: pooled }
-      : { statistics: own?.statistics, judged: pooled }),
+      : { statistics: own?.statistics, judgeStatistics: pooled }),
     speechSeconds: Math.floor(100 * speechSeconds) / 100,
     sureSeconds: hasStatistics ? Math.min(seconds, speechSeconds) : 0,
     mayHoldOthers: (activity?.others ?? 0) >= SECOND_SPEAKER_SECONDS || isUneven(judge, embeddings),

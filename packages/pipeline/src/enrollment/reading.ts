@@ -16,6 +16,7 @@ import { WhospokeError } from '../core/errors.js';
 import { Intervals, type Span } from '../core/intervals.js';
 import type { Samples } from '../methods/method.js';
 import { LIMITS } from '../store/limits.js';
+import { SpeechPacker, type Speech } from '../store/speech.js';
 
 export interface FileOptions extends ReadOptions {
   /** Several stretches, in place of `start` and `end`. */
@@ -26,7 +27,6 @@ export interface FileOptions extends ReadOptions {
 export type Clock = (span: Span) => Span[];
 
 export interface CutAudio {
-  readonly pieces: Float32Array[];
   /** What stands clear of the noise floor, speech or not. */
   readonly soundSeconds: number;
   /** Whether sound went on past what a store keeps of one person. */
@@ -35,6 +35,7 @@ export interface CutAudio {
 }
 
 export interface ReadFile extends CutAudio {
+  readonly speech: Speech;
   /** The opening of each channel, where there are several. */
   readonly channels: Float32Array[][];
   readonly channelClock: Clock;
@@ -72,10 +73,11 @@ export async function readFile(source: AudioSource, options: FileOptions): Promi
     channels.forEach((samples, i) => (openings[i] ??= []).push(samples.slice()));
     room -= channels.length * channels[0].length;
   };
-  const cut = await cutPauses(readRanges(source, options, remember));
+  const packer = new SpeechPacker();
+  const cut = await cutPauses(readRanges(source, options, remember), (piece) => packer.push(piece));
   const channelClock = clockOf(taken);
   const clock: Clock = (span) => cut.clock(span).flatMap(channelClock);
-  return { ...cut, clock, channels: openings, channelClock };
+  return { ...cut, speech: await packer.finish(), clock, channels: openings, channelClock };
 }
 
 /** The active channel of the chosen ranges, end to end, from one pass over the file. */
@@ -109,23 +111,25 @@ export async function* readRanges(
 }
 
 /** Shortens the long pauses of a stream, and stops reading once a person would be full. */
-export async function cutPauses(chunks: Samples): Promise<CutAudio> {
+export async function cutPauses(
+  chunks: Samples,
+  keep?: (piece: Float32Array) => void,
+): Promise<CutAudio> {
   const spectrogram = new MelSpectrogram(BANDS);
   const detector = new SpeechDetector(melCenters(BANDS), hopSeconds(BANDS));
   const undecided: Float32Array[] = [];
-  const pieces: Float32Array[] = [];
   const kept: Span[] = [];
   /** What is to be kept of the samples from `position` on. */
   let wanted = Intervals.of([]);
-  let [position, judged, sound] = [0, 0, 0];
+  let [position, flagged, sound] = [0, 0, 0];
   let room = LIMITS.speechSecondsPerSpeaker * WORKING_RATE;
 
-  const judge = (flags: Uint8Array): void => {
+  const mark = (flags: Uint8Array): void => {
     const spans = [...wanted.crop({ start: position, end: Infinity }).spans];
     for (const isSound of flags) {
-      if (isSound) spans.push({ start: judged - MARGIN, end: judged + HOP + MARGIN });
+      if (isSound) spans.push({ start: flagged - MARGIN, end: flagged + HOP + MARGIN });
       sound += isSound * HOP;
-      judged += HOP;
+      flagged += HOP;
     }
     wanted = Intervals.of(spans);
   };
@@ -135,7 +139,7 @@ export async function cutPauses(chunks: Samples): Promise<CutAudio> {
       for (const span of wanted.crop({ start: position, end: position + chunk.length }).spans) {
         const length = span.end - span.start;
         const from = span.start - position;
-        if (room > 0) pieces.push(chunk.slice(from, from + Math.min(length, room)));
+        if (room > 0) keep?.(chunk.subarray(from, from + Math.min(length, room)));
         kept.push(span);
         room -= length;
       }
@@ -145,15 +149,14 @@ export async function cutPauses(chunks: Samples): Promise<CutAudio> {
 
   for await (const chunk of chunks) {
     undecided.push(chunk);
-    judge(detector.push(spectrogram.push(chunk)));
-    keepUpTo(judged - MARGIN);
+    mark(detector.push(spectrogram.push(chunk)));
+    keepUpTo(flagged - MARGIN);
     if (room < 0) break;
   }
-  judge(detector.push(spectrogram.finish()));
-  judge(detector.finish());
+  mark(detector.push(spectrogram.finish()));
+  mark(detector.finish());
   keepUpTo(Infinity);
   return {
-    pieces,
     soundSeconds: sound / WORKING_RATE,
     isTruncated: room < 0,
     clock: clockOf(kept),

@@ -7,9 +7,9 @@ import { Intervals, type Span } from '../core/intervals.js';
 import type { Timeline } from '../core/timeline.js';
 import type { Embedding, EmbeddingMethod, EmbeddingSpace } from '../methods/method.js';
 import { statisticsOf } from '../methods/speech.js';
-import { unpackSpeech, type Speech } from '../store/speech.js';
+import { unpackInPieces } from '../store/speech.js';
 import { clockTime } from '../text/clock.js';
-import { cutPauses, type Clock, type ReadFile } from './reading.js';
+import { cutPauses, type ReadFile } from './reading.js';
 import { bestCorrelation, envelopeOf } from './same-audio.js';
 import { areTwoPeople, llrBetween, neighborLlrs, riseFor, thresholdsOf } from './speaker-checks.js';
 
@@ -54,12 +54,13 @@ function splitLlr(space: EmbeddingSpace, segments: readonly Embedding[]): number
 /** Throws `several-voices` if two voices of the timeline of `speech` are clearly two people. */
 export async function requireOneVoice(
   judge: EmbeddingMethod,
-  { speech, turns, clock }: { speech: Speech; turns: Timeline['turns']; clock: Clock },
+  { speech, clock }: ReadFile,
+  { turns }: Timeline,
   name: string,
 ): Promise<void> {
-  const samplesAt = ({ start, end }: Span): Float32Array => {
+  const samplesAt = ({ start, end }: Span): Iterable<Float32Array> => {
     const [from, to] = [start, end].map((time) => 2 * Math.round(time * WORKING_RATE));
-    return unpackSpeech({ ...speech, pcm: speech.pcm.subarray(from, to) });
+    return unpackInPieces({ ...speech, pcm: speech.pcm.subarray(from, to) });
   };
   const all = [...new Set(turns.map(({ voice }) => voice))].map((id) =>
     Intervals.of(turns.filter(({ voice }) => voice === id)),
@@ -69,7 +70,7 @@ export async function requireOneVoice(
     judge,
     all,
     function* (times) {
-      for (const span of times.difference(overlap).spans) yield samplesAt(span);
+      for (const span of times.difference(overlap).spans) yield* samplesAt(span);
     },
     (times) => times.duration,
   );
@@ -98,7 +99,14 @@ export async function requireOneParty(
   const apart = [...channels.keys()].filter(isApart);
   if (apart.length < 2) return;
   const sides = await Promise.all(
-    apart.map(async (index) => ({ index, ...(await cutPauses(channels[index])) })),
+    apart.map(async (index) => {
+      const pieces: Float32Array[] = [];
+      return {
+        index,
+        pieces,
+        ...(await cutPauses(channels[index], (piece) => pieces.push(piece))),
+      };
+    }),
   );
   const parties = await distinct(
     judge,

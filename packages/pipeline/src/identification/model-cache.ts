@@ -1,10 +1,10 @@
 // The store keeps speech. Models are a cache, rebuilt from it whenever they are stale.
 import { fromBytes, toBytes } from '../core/cbor.js';
 import { WhospokeError, describeError } from '../core/errors.js';
-import type { Method } from '../methods/method.js';
+import type { Method, Samples } from '../methods/method.js';
 import { enrollmentStatistics } from '../methods/speech.js';
 import { byCodeUnits } from '../store/names.js';
-import { fingerprintOf, unpackSpeech, type Speech } from '../store/speech.js';
+import { fingerprintOf, unpackInPieces, type Speech } from '../store/speech.js';
 import type { Store } from '../store/store.js';
 import { EVERYONE, type ModelRow, type SpeakerRow } from '../store/tables.js';
 
@@ -36,10 +36,8 @@ const ownAddress = ({ name, key }: Method, source: string): Address => ({
 const idsOf = (speech: readonly { id: string }[]): string =>
   fingerprintOf(speech.map(({ id }) => id));
 
-/** Each recording is unpacked only when its turn comes. */
-function* unpacked(speech: readonly Speech[]): Generator<Float32Array> {
-  for (const recording of speech) yield unpackSpeech(recording);
-}
+const unpacked = (speech: readonly Speech[]): Samples[] =>
+  speech.map((recording) => unpackInPieces(recording));
 
 /**
  * The `enrollment` statistics of a speaker's stored speech: from their cached model where the

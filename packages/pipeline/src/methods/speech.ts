@@ -41,11 +41,12 @@ export async function statisticsOf<Statistics>(
 /** The `enrollment` statistics of each recording that holds speech. */
 export async function enrollmentStatistics<Statistics>(
   method: Method<Statistics>,
-  recordings: Iterable<Float32Array>,
+  recordings: Iterable<Float32Array | Samples>,
 ): Promise<Statistics[]> {
   const found: Statistics[] = [];
-  for (const samples of recordings) {
-    const speech = await statisticsOf(method, [samples], 'enrollment');
+  for (const recording of recordings) {
+    const samples = recording instanceof Float32Array ? [recording] : recording;
+    const speech = await statisticsOf(method, samples, 'enrollment');
     if (speech) found.push(speech.statistics);
   }
   return found;

@@ -72,7 +72,7 @@ export class Enroller<Audio> {
     return {
       method: await context.method(),
       judge: await context.embeddingMethod(),
-      segmentation: await (await context.networks())?.segmentation?.load(),
+      segmentation: (await context.networks())?.segmentation,
       async diarize({ pcm }, signal) {
         const source: AudioSource = { pcm: inChunks(pcm), sampleRate: WORKING_RATE };
         return (await findVoices(context, source as Audio, { signal })).timeline;

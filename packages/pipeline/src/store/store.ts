@@ -214,13 +214,13 @@ export abstract class Store {
     return this.read((tables) => tables.recordings.select({ speakerId }, RECORDING_INFO));
   }
 
-  /** @internal The model is kept if nobody else has changed the person's speech meanwhile. */
+  /** @internal The models are kept if nobody else has changed the person's speech meanwhile. */
   add(
     who: string | Enrollee,
     recordings: readonly Recording[],
-    model?: ModelRow,
+    models?: readonly ModelRow[],
   ): Promise<Addition> {
-    return this.write((tables) => add(tables, who, recordings, model));
+    return this.write((tables) => add(tables, who, recordings, models));
   }
 
   /** @internal As `add`, but stores nothing unless the store is still at `revision`. */
@@ -250,13 +250,13 @@ export abstract class Store {
 
 async function add(
   tables: Tables,
-  ...[who, recordings, model]: Parameters<Store['add']>
+  ...[who, recordings, models = []]: Parameters<Store['add']>
 ): Promise<Addition> {
   const person = await enrolleeRow(tables, who);
   const added = await addRecordings(tables, person, recordings);
   const [row] = await tables.speakers.select({ id: person.id });
   if (row.recordings === 0) throw speakerNotFound(row.speaker);
-  if (model?.source === row.fingerprint) await tables.models.put(model);
+  for (const model of models) if (model.source === row.fingerprint) await tables.models.put(model);
   return { ...progressOf(row), added };
 }
 

@@ -1,6 +1,7 @@
 import { LIMITS, METHOD_NAMES, Recognizer, SpeechMeter, WORKING_RATE } from '@whospoke/pipeline';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { packSpeech, unpackSpeech } from '../../src/store/speech.js';
 import { audioOf, joined, part, silence, take, watchedMethod } from './voices.js';
 
 /** Spares the checks of the voice. */
@@ -230,5 +231,27 @@ describe('the speech that is kept', () => {
       recognizer.enroll('awb', clips, { signal: controller.signal, onProgress }),
     ).rejects.toMatchObject({ name: 'AbortError' });
     expect(await recognizer.store.list()).toEqual([]);
+  });
+});
+
+describe('packing long speech', () => {
+  const length = 130 * WORKING_RATE;
+  /** It grows louder, so that each minute has a higher peak than the one before. */
+  const swelling = Float32Array.from({ length }, (_, i) => (i / length) ** 2 * Math.sin(i));
+  const cut = (samples: Float32Array, size: number) =>
+    Array.from({ length: Math.ceil(length / size) }, (_, i) =>
+      samples.subarray(i * size, (i + 1) * size),
+    );
+
+  it('loses nothing of 16-bit audio', async () => {
+    const samples = swelling.map((sample) => Math.round(sample * 30_000) / 2 ** 15);
+    const unpacked = unpackSpeech(await packSpeech([samples]));
+    expect(unpacked.length).toBe(length);
+    expect(unpacked.every((sample, i) => sample === samples[i])).toBe(true);
+  });
+
+  it('gives one id, however the audio is cut', async () => {
+    const packed = [length, 999, 60 * WORKING_RATE].map((size) => packSpeech(cut(swelling, size)));
+    expect(new Set((await Promise.all(packed)).map(({ id }) => id)).size).toBe(1);
   });
 });
