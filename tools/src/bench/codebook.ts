@@ -13,7 +13,7 @@ const COLLAR = 0.47;
 
 const [enrollFolder, testFolder] = program
   .description(
-    "The second paper's experiment: the share of talk that a tracker names rightly, against " +
+    "The markov paper's experiment: the share of talk that a tracker names rightly, against " +
       'the size of the codebook and the number of speakers.',
   )
   .argument('<enroll>', 'a folder of enrolment speech, with a subfolder for each person')
