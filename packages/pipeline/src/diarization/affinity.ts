@@ -32,8 +32,8 @@ export interface Affinities {
 
 /** How much speech counts when someone else speaks through all of it. */
 export const SHARED_WEIGHT = 0.2;
-/** Taken from the affinity of speech on different channels, which is seldom one person's. */
-const OTHER_CHANNEL = 0.15;
+/** How much affinity counts between different channels, which seldom hold one person. */
+const OTHER_CHANNEL_SHARE = 0.8;
 
 /** Chance can leave a small cluster with no cohesion, or less. */
 const LEAST_COHESION = 0.3;
@@ -62,7 +62,7 @@ export const affinityOf = (
   a: Centroid,
   b: Centroid,
   product: number = dot(a.vector, b.vector),
-): number => (a.channel === b.channel ? product : product - OTHER_CHANNEL);
+): number => (a.channel === b.channel ? product : OTHER_CHANNEL_SHARE * product);
 
 /** Several centroids as one. */
 export function meanOf(members: readonly Centroid[], cohesion: number): Centroid {

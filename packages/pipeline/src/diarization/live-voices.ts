@@ -72,7 +72,6 @@ export class LiveVoices {
   /** Follows the store: a voice loses the name of someone who was erased, and takes a new name. */
   follow(candidates: Candidates | undefined, isComplete: boolean): TrackEvent[] {
     this.isClosedSet = this.settings.closedSet && isComplete;
-    if (candidates === this.candidates) return [];
     this.candidates = candidates;
     return this.all.flatMap((voice) => {
       voice.reviewedSeconds = 0;
@@ -137,8 +136,9 @@ export class LiveVoices {
   ): TrackEvent[] {
     const { heard } = voice;
     if (!heard || observation.start <= heard.start + SAME_TIME_SECONDS) voice.heard = observation;
-    else if (isSure && observation.start >= heard.end - SAME_TIME_SECONDS)
-      {this.absorb(voice, observation);}
+    else if (isSure && observation.start >= heard.end - SAME_TIME_SECONDS) {
+      this.absorb(voice, observation);
+    }
     const { speech } = voice.heard!;
     const events = this.review(
       voice,
@@ -204,8 +204,9 @@ export class LiveVoices {
     const isFree = !speaking.some(
       (other) => other !== voice && other.person?.id === candidates.ids[best],
     );
-    if (posteriors[best] >= this.settings.minConfidence && isFree)
-      {return this.name(voice, best, posteriors[best]);}
+    if (posteriors[best] >= this.settings.minConfidence && isFree) {
+      return this.name(voice, best, posteriors[best]);
+    }
     const own = voice.person ? candidates.ids.indexOf(voice.person.id) : -1;
     return own >= 0 && posteriors[own] < KEEP_CONFIDENCE ? this.name(voice, -1, 0) : [];
   }

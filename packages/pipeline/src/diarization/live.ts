@@ -98,7 +98,10 @@ export class LiveEngine implements Engine {
     const due = { start: this.decidedUntil, end };
     if (end <= due.start) return [];
     this.decidedUntil = end;
-    const events = this.voices.follow(await enrolled.candidates(), enrolled.isComplete);
+    const candidates = await enrolled.candidates();
+    const isChanged = candidates !== this.voices.candidates;
+    const events = isChanged ? this.voices.follow(candidates, enrolled.isComplete) : [];
+    if (isChanged) writer.rename();
     const segments = await Promise.all(channels.map((channel) => channel.segments()));
     const steps = channels.flatMap((channel, i) => stepsOf(channel, segments[i], due));
     for (const step of steps.sort((a, b) => a.start - b.start)) {

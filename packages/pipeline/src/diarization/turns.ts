@@ -17,6 +17,7 @@ export interface Label {
 interface OpenTurn {
   readonly start: number;
   end: number;
+  speaker: string | null;
   /** Of speech, and of speech weighted by its confidence. */
   seconds: number;
   confidentSeconds: number;
@@ -24,6 +25,9 @@ interface OpenTurn {
 
 /** A shorter pause belongs to the turn around it, unless somebody else has begun meanwhile. */
 const SILENCE_SECONDS = 0.9;
+
+/** A new name holds for this much of the turn before it. After more, it begins a turn of its own. */
+const NAMING_SECONDS = 1;
 
 /** Joins attributions, given in order of their starts, into turns, which may overlap. */
 export class TurnWriter {
@@ -34,12 +38,16 @@ export class TurnWriter {
   private latestStart = -Infinity;
 
   write(label: Label, { start, end, confidence }: Attribution): TrackEvent[] {
-    const isNew = !this.open.has(label) || this.hasEnded(this.open.get(label)!, start);
     const events = this.settle(start);
-    if (isNew) {
+    const earlier = this.open.get(label);
+    if (earlier && earlier.speaker !== label.speaker) {
+      if (start - earlier.start > NAMING_SECONDS) events.push(this.close(label));
+      else earlier.speaker = label.speaker;
+    }
+    if (!this.open.has(label)) {
       this.latestStart = start;
-      this.open.set(label, { start, end, seconds: 0, confidentSeconds: 0 });
       events.push(...this.settle(start), { type: 'start', ...headOf(label, start) });
+      this.open.set(label, { start, end, speaker: label.speaker, seconds: 0, confidentSeconds: 0 });
     }
     const turn = this.open.get(label)!;
     turn.end = Math.max(turn.end, end);
@@ -51,13 +59,22 @@ export class TurnWriter {
   /** Ends the turns that cannot go on, now that all speech that starts before `time` is written. */
   settle(time: number): TrackEvent[] {
     const ended = [...this.open].filter(([, turn]) => this.hasEnded(turn, time));
-    return ended.map(([label, { start, end, seconds, confidentSeconds }]) => {
-      this.open.delete(label);
-      const confidence = rounded(confidentSeconds / seconds);
-      const turn = { ...headOf(label, start), end: rounded(end), confidence };
-      this.turns.push(turn);
-      return { type: 'turn', ...turn };
-    });
+    return ended.map(([label]) => this.close(label));
+  }
+
+  /** Gives open turns their voices' present names, so that none is sent under an erased one. */
+  rename(): void {
+    for (const [{ speaker }, turn] of this.open) turn.speaker = speaker;
+  }
+
+  private close(label: Label): TrackEvent {
+    const { start, end, speaker, seconds, confidentSeconds } = this.open.get(label)!;
+    this.open.delete(label);
+    const confidence = rounded(confidentSeconds / seconds);
+    const { id, voice } = headOf(label, start);
+    const turn = { start: rounded(start), end: rounded(end), speaker, id, voice, confidence };
+    this.turns.push(turn);
+    return { type: 'turn', ...turn };
   }
 
   private hasEnded({ end }: OpenTurn, time: number): boolean {

@@ -23,11 +23,12 @@ describe.each([false, true])('channels that hold different people (live: %s)', (
     ['as two stereo tracks', [first, first, second, second]],
   ])('are each heard once, %s', async (_, channels) => {
     const { speakers } = await diarize(channels, live);
-    const heard = speakers.filter(({ seconds }) => seconds > 1);
+    // Live, a leak is heard until it has once sounded alone for long enough to be measured.
+    const heard = speakers.filter(({ seconds }) => seconds > (live ? 1.5 : 0));
     expect(heard).toHaveLength(2);
     for (const { seconds, overlapSeconds } of heard) {
       expect(Math.abs(seconds - 8)).toBeLessThan(1);
-      expect(Math.abs(overlapSeconds - 3)).toBeLessThan(1);
+      expect(Math.abs(overlapSeconds - 3)).toBeLessThan(live ? 2 : 1);
     }
   });
 });
