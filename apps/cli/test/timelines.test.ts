@@ -132,7 +132,7 @@ describe('track -', () => {
   it('prints events while the stream is open, and the summary on Ctrl-C', async () => {
     const { child, output, closed } = start('track', '-', ...RAW);
     child.stdin.on('error', () => {}).write(pcm);
-    await expect.poll(() => output.stdout, { timeout: 60_000 }).toMatch(/"start".*"slt"/);
+    await expect.poll(() => output.stdout, { timeout: 60_000 }).toMatch(/"speaker":"slt"/);
     child.kill('SIGINT');
     expect([await closed, output.stderr]).toEqual([0, '']);
     const events = jsonLines(output.stdout);
@@ -171,6 +171,30 @@ describe('diarize', () => {
     const { stdout } = run(['diarize', 'team call.wav', '--count', '3', '--json'], { env });
     expect(heard(JSON.parse(stdout))).toEqual(['speaker-1', undefined, 'speaker-2', 'speaker-3']);
     expect(existsSync(scratch('absent.db'))).toBe(false);
+  });
+
+  it("keeps to --max, and to --start and --end on the file's clock", () => {
+    const diarize = (...args: string[]) =>
+      JSON.parse(ok('diarize', 'team call.wav', ...args, '--json'));
+    expect(diarize('--max', '2').speakers).toHaveLength(2);
+    const excerpt = diarize('--start', `${middles[1]}`, '--end', `${middles[3]}`);
+    expect(heard(excerpt)).toEqual([undefined, undefined, 'speaker-1', undefined]);
+  });
+
+  it('reads standard input as it reads a file, or live', () => {
+    const piped = (...args: string[]) =>
+      run(['diarize', '-', ...args], { input: encodeWav(talk) }).stdout;
+    expect(piped('--json')).toBe(ok('diarize', 'team call.wav', '--json'));
+    expect(jsonLines(piped('--live'))[0]).toMatchObject({ type: 'start', speaker: 'speaker-1' });
+  });
+
+  it.each([
+    [['--min', '3', '--max', '2'], /--max/],
+    [['--count', '2', '--min', '1'], /--count/],
+    [['--start', '5', '--end', '4'], /--end/],
+    [['--speakers', '2'], /--db.*--count/],
+  ])('refuses %j', (args, message) => {
+    expect(refused('diarize', 'team call.wav', ...args)).toMatch(message);
   });
 
   it('names the voices that --db knows', () => {

@@ -1,6 +1,7 @@
 // The engine for whole recordings: segment, embed and cluster, a block of minutes at a time.
 import { WORKING_RATE, joinSamples } from '@whospoke/dsp';
 import { addTo, rowOf, zeros, type Matrix } from '@whospoke/models';
+import pLimit from 'p-limit';
 import { groupBy } from '../core/group-by.js';
 import type { Band, FrameScorer } from '../methods/method.js';
 import { centroidOf, type Centroid } from './affinity.js';
@@ -35,6 +36,10 @@ export class Diarizer {
   private waiting: Float32Array[][] = [];
   private waitingSamples = 0;
   private band?: Band;
+  /** Settles when every block that was started is in `voices`. */
+  private clustered: Promise<void> = Promise.resolve();
+  /** Bounds the frames in memory, however many channels there are. */
+  private readonly inTurn = pLimit(2);
 
   private offset: number;
 
@@ -53,35 +58,47 @@ export class Diarizer {
     );
     this.waitingSamples += channels[0].length;
     while (this.waitingSamples > 1.5 * BLOCK_SAMPLES) {
-      await this.cluster(BLOCK_SAMPLES, { ...this.settings, max: MAX_VOICES });
+      const earlier = this.clustered;
+      this.startBlock(BLOCK_SAMPLES, { ...this.settings, max: MAX_VOICES });
+      await earlier;
     }
   }
 
   /** The voices, in order of first appearance. */
   async finish(): Promise<Voice[]> {
-    await this.cluster(this.waitingSamples, this.settings);
+    this.startBlock(this.waitingSamples, this.settings);
+    await this.clustered;
     return this.voices;
   }
 
-  private async takeChunks(length: number): Promise<Chunk[]> {
-    const chunks: Chunk[] = [];
+  /** The networks may work on other threads meanwhile, so this one goes on to read the next block. */
+  private startBlock(length: number, bounds: Bounds): void {
     const start = this.offset / WORKING_RATE;
-    for (const [channel, parts] of this.waiting.entries()) {
+    const chunks = this.waiting.map((parts, channel) => {
       const all = joinSamples(parts);
       this.waiting[channel] = [all.slice(length)];
-      const samples = all.subarray(0, length);
-      chunks.push(
-        ...(await chunksOf(this.blocks, { samples, start, channel }, this.settings.signal)),
+      return this.inTurn(() =>
+        chunksOf(
+          this.blocks,
+          { samples: all.subarray(0, length), start, channel },
+          this.settings.signal,
+        ),
       );
-    }
+    });
     this.offset += length;
     this.waitingSamples -= length;
-    return chunks.sort((a, b) => a.start - b.start);
+    this.clustered = Promise.all([Promise.all(chunks), this.clustered]).then(([found]) =>
+      this.cluster(
+        found.flat().sort((a, b) => a.start - b.start),
+        bounds,
+      ),
+    );
+    // A failure is thrown by the next `push` or by `finish`, if either is called.
+    this.clustered.catch(() => undefined);
   }
 
-  private async cluster(length: number, bounds: Bounds): Promise<void> {
+  private cluster(chunks: readonly Chunk[], bounds: Bounds): void {
     const { blocks, voices, closedSet } = this;
-    const chunks = await this.takeChunks(length);
     if (voices.length + chunks.length === 0) return;
     const { space } = blocks.embedder;
     const band = (this.band ??= space.band(pooled(blocks, chunks).forEmbedding));
@@ -96,7 +113,10 @@ export class Diarizer {
     const known = voices.map(({ centroid }) => centroid);
     const clusterer = new Clusterer(known, embedded, tuning);
     const { labels, confidences, centroids, candidates } = closedSet
-      ? clusterer.assign(evidenceOf(chunks, closedSet), voices.map(({ candidate }) => candidate!))
+      ? clusterer.assign(
+          evidenceOf(chunks, closedSet),
+          voices.map(({ candidate }) => candidate!),
+        )
       : { ...clusterer.cluster(bounds, band), candidates: [] };
 
     const earlier = groupBy(voices.keys(), (i) => labels[i]);
@@ -127,6 +147,8 @@ export class Diarizer {
 
 function evidenceOf(chunks: readonly Chunk[], { size, scorer }: ClosedSet): Matrix {
   const evidence = zeros(chunks.length, size);
-  chunks.forEach(({ frames }, i) => addTo(rowOf(evidence, i), scorer.frameLogLikelihoods(frames), FRAME_SCALE));
+  chunks.forEach(({ frames }, i) =>
+    addTo(rowOf(evidence, i), scorer.frameLogLikelihoods(frames), FRAME_SCALE),
+  );
   return evidence;
 }

@@ -62,6 +62,11 @@ export class LiveDecoder {
     private readonly voices: LiveVoices,
   ) {}
 
+  /** For when the candidates have changed, and their places with them. */
+  forget(): void {
+    this.recent = [];
+  }
+
   /** Steps come in order of their starts. Undefined for one that is too short to tell anything. */
   async decide(
     step: Step,
@@ -128,7 +133,7 @@ export class LiveDecoder {
       const isBusy = speaking.some((voice) => this.isOf(state, voice));
       totals.set(
         state,
-        total + share * (present?.scores.get(state) ?? 0) - (isBusy ? OVERLAP_PENALTY / 2 : 0),
+        total + share * (present?.scores.get(state) ?? 0) - (isBusy ? OVERLAP_PENALTY : 0),
       );
     }
     return totals;

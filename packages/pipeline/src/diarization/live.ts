@@ -101,7 +101,10 @@ export class LiveEngine implements Engine {
     const candidates = await enrolled.candidates();
     const isChanged = candidates !== this.voices.candidates;
     const events = isChanged ? this.voices.follow(candidates, enrolled.isComplete) : [];
-    if (isChanged) writer.rename();
+    if (isChanged) {
+      writer.rename();
+      this.decoder.forget();
+    }
     const segments = await Promise.all(channels.map((channel) => channel.segments()));
     const steps = channels.flatMap((channel, i) => stepsOf(channel, segments[i], due));
     for (const step of steps.sort((a, b) => a.start - b.start)) {

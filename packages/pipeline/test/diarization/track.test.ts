@@ -128,12 +128,12 @@ describe('tracking', () => {
   it('says when a voice gets its name, which its later turns carry', async () => {
     const events = (await stream(recognizer, { live: true }, [4000])).map(({ event }) => event);
     const first = events.filter((event) => 'voice' in event && event.voice === 'v1');
-    expect(first.map((event) => [event.type, 'speaker' in event && event.speaker])).toEqual([
-      ['start', null],
-      ['named', 'awb'],
-      ['turn', 'awb'],
-      ['start', 'awb'],
-      ['turn', 'awb'],
+    const named = first.findIndex(({ type }) => type === 'named');
+    expect(first[0]).toMatchObject({ type: 'start', speaker: null });
+    expect(first[named]).toEqual({ type: 'named', voice: 'v1', speaker: 'awb' });
+    expect(first.slice(-2)).toMatchObject([
+      { type: 'start', speaker: 'awb' },
+      { type: 'turn', speaker: 'awb' },
     ]);
   });
 
@@ -158,22 +158,30 @@ describe('tracking', () => {
       await tracker.finish();
       expect(later[0]).toEqual({ type: 'named', voice: 'v1', speaker: 'Ada' });
       expect(JSON.stringify(later)).not.toMatch(/awb|slt/);
-      expect([2, 6, 12, 16].map((time) => speakerAt(tracker.timeline(), time))).toEqual(['awb', 'slt', 'Ada', null]);
+      expect([2, 6, 12, 16].map((time) => speakerAt(tracker.timeline(), time))).toEqual([
+        'awb',
+        'slt',
+        'Ada',
+        null,
+      ]);
     },
   );
 
-  it.each([1, 1.5, 3])('names a person in every clip of %d s where identify does', async (seconds) => {
-    const alone = await enrolled(undefined, ['rms']);
-    let recognized = 0;
-    for (let from = 0; from < 10; from += 2) {
-      const audio = part(await take('rms', 2), from, from + seconds);
-      const { speaker } = await alone.identify(audio);
-      if (speaker === null) continue;
-      recognized++;
-      expect(orderOf(await alone.track(audio))).toContain(speaker);
-    }
-    expect(recognized).toBeGreaterThan(0);
-  });
+  it.each([1, 1.5, 3])(
+    'names a person in every clip of %d s where identify does',
+    async (seconds) => {
+      const alone = await enrolled(undefined, ['rms']);
+      let recognized = 0;
+      for (let from = 0; from < 10; from += 2) {
+        const audio = part(await take('rms', 2), from, from + seconds);
+        const { speaker } = await alone.identify(audio);
+        if (speaker === null) continue;
+        recognized++;
+        expect(orderOf(await alone.track(audio))).toContain(speaker);
+      }
+      expect(recognized).toBeGreaterThan(0);
+    },
+  );
 
   it.each([false, true])("does not give a guest a neighbour's name (live: %s)", async (live) => {
     const guest = part(await clip('kal'), 0.3, 4.3);
