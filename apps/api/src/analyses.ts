@@ -137,12 +137,21 @@ export async function openBackend(
 ): Promise<Backend> {
   // One thread is left to the requests that someone is waiting for.
   const threads = Math.max(1, pool.threads - 1);
-  if (!isPostgresUrl(config.db)) {
-    const limit = pLimit(threads);
-    return { run: (job, control) => limit(() => pool.run(job, control)), close: async () => {} };
-  }
+  const limit = pLimit(threads);
+  const local: Backend = {
+    run: (job, control) => limit(() => pool.run(job, control)),
+    close: async () => {},
+  };
+  if (!isPostgresUrl(config.db)) return local;
+
   const { JobQueue, startWorker } = await import('@whospoke/pipeline/queue');
-  const queue = await JobQueue.open({ ...config, storeOnly: true });
+  // A role may be allowed the store's tables, and not a schema for the queue's.
+  const queue = await JobQueue.open({ ...config, storeOnly: true }).catch((error: unknown) => {
+    console.error(
+      `warning: Analyses run on this server, without the queue. ${describeError(error).message}`,
+    );
+  });
+  if (!queue) return local;
   const worker = await startWorker({
     ...config,
     threads,

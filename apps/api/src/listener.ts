@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import {
   createServer,
   IncomingMessage,
@@ -51,4 +52,26 @@ export function createListener(app: Express, stallSeconds: number): Server {
     app(request, response);
   });
   return server;
+}
+
+/** Gives the function that takes no more connections, and waits for the requests under way. */
+export function drainerOf(server: Server): () => Promise<void> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) =>
+    sockets.add(socket.once('close', () => sockets.delete(socket))),
+  );
+
+  // Node closes the connections that are idle now. It waits for those that finish a request later,
+  // and for those that a browser has opened in advance and never used.
+  function closeIdle(): void {
+    server.closeIdleConnections();
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }
+
+  return async () => {
+    const sweep = setInterval(closeIdle, 50);
+    server.prependListener('request', (_request, response) => (response.shouldKeepAlive = false));
+    await once(server.close(), 'close');
+    clearInterval(sweep);
+  };
 }

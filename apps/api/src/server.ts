@@ -1,5 +1,4 @@
 import { once, setMaxListeners } from 'node:events';
-import type { Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { loadMethod, METHOD_NAMES, WhospokeError, type MethodName } from '@whospoke/pipeline';
 import {
@@ -17,7 +16,7 @@ import { Capacity } from './guards/capacity.js';
 import { Keys } from './guards/keys.js';
 import { isLoopback } from './guards/loopback.js';
 import { loadToken, tokenFileOf } from './guards/token.js';
-import { createListener } from './listener.js';
+import { createListener, drainerOf } from './listener.js';
 import type { Settings } from './settings.js';
 import { Uploads } from './upload.js';
 
@@ -67,6 +66,7 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
     closing: shutdown.signal,
   });
   const server = createListener(app, settings.stallSeconds).listen(port, host);
+  const drain = drainerOf(server);
   await once(server, 'listening');
   analyses.resume();
 
@@ -76,7 +76,7 @@ export async function startServer(settings: Settings, log: Logger): Promise<Runn
     token: key ? undefined : fullKey,
     async close(): Promise<void> {
       shutdown.abort();
-      await Promise.all([drain(server), analyses.close()]);
+      await Promise.all([drain(), analyses.close()]);
       await Promise.all([jobs.drained(), streams.drained()]);
       await Promise.all([pool.close(), recognizer.close()]);
       await store.close();
@@ -122,12 +122,4 @@ function checkKeys({ host, key, recognitionKey }: Settings): void {
   if (key && key === recognitionKey) {
     refuse('WHOSPOKE_RECOGNITION_KEY must differ from WHOSPOKE_API_KEY.');
   }
-}
-
-async function drain(server: Server): Promise<void> {
-  // Node closes the connections that are idle now, but not those that finish a request later.
-  const sweep = setInterval(() => server.closeIdleConnections(), 50);
-  server.prependListener('request', (_request, response) => (response.shouldKeepAlive = false));
-  await once(server.close(), 'close');
-  clearInterval(sweep);
 }

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { DEFAULT_METHOD, METHOD_NAMES } from '@whospoke/pipeline';
 import { expect, test } from 'vitest';
@@ -83,6 +85,15 @@ test('a kill leaves no upload either, once the server has started again', async 
   writeFileSync(join(server.folder, `whospoke-upload-${server.child.pid}-${randomUUID()}`), 'RIFF');
   await server.restart('SIGKILL');
   expect(server.spooled()).toEqual([]);
+});
+
+test('a connection that was never used does not hold up a shutdown', async () => {
+  const server = await serverForTest(['--stall-seconds', '3600']);
+  const { hostname, port } = new URL(server.url);
+  await once(connect(Number(port), hostname).resume(), 'connect');
+  await server.fetch('/healthz');
+  server.child.kill('SIGTERM');
+  expect(await server.exited).toBe(0);
 });
 
 test('it shuts down though the reader of its log has gone', async () => {

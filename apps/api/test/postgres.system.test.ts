@@ -3,7 +3,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { demo, wavOf } from './support/audio.js';
-import { analyzed, send } from './support/conversations.js';
+import { analyzed, saved, send } from './support/conversations.js';
 import { startCluster } from './support/postgres.js';
 import { PATIENTLY, serverForTest, type Server } from './support/server.js';
 
@@ -27,6 +27,34 @@ test("replicas that start together see each other's changes", async () => {
     status: 'unknown',
     scores: [{ speaker: 'renamed' }],
   });
+});
+
+test('a conversation is analysed on the queue with no worker started, through a kill', async () => {
+  const server = await serverForTest(['--db', cluster.url]);
+  const long = await wavOf(...Array(6).fill('conversation.opus'));
+  const add = async () => (await server.call('POST', '/v1/conversations', long)).body.id;
+  const [kept, cancelled] = [await add(), await add()];
+  expect((await server.call('DELETE', `/v1/jobs/${cancelled}`)).body.state).toBe('cancelled');
+  await expect
+    .poll(async () => (await server.call('GET', `/v1/jobs/${kept}`)).body.state, PATIENTLY)
+    .toBe('running');
+  await server.restart('SIGKILL');
+  const replica = await serverForTest(['--db', cluster.url]);
+  const { state, version } = await analyzed(replica, kept);
+  expect(state).toBe('ready');
+
+  await send(server, 'POST', `/v1/conversations/${kept}/analysis`, { version, count: 2 });
+  server.child.kill('SIGTERM');
+  expect(await server.exited).toBe(0);
+  expect(await analyzed(replica, kept)).toMatchObject({ state: 'ready', voices: { length: 2 } });
+  expect((await replica.call('GET', `/v1/jobs/${cancelled}`)).body.state).toBe('cancelled');
+});
+
+test("a role that may not make the queue's schema still gets its analyses", async () => {
+  const statements = 'create role modest login; create schema modest authorization modest';
+  execFileSync('psql', [cluster.url, '-qc', statements]);
+  const server = await serverForTest(['--db', cluster.url.replace('whospoke@', 'modest@')]);
+  expect((await saved(server, '', demo('clips/awb.opus'))).state).toBe('ready');
 });
 
 test('the API outlives a restart of the database', async () => {
@@ -113,25 +141,4 @@ test('a store connects where psql does, and without a warning', () => {
   const authority = `sslrootcert=${folder}/data/server.crt`;
   expectAsPsql(`?sslmode=verify-ca&${authority}`, true);
   expectAsPsql(`?sslmode=verify-full&${authority}`, false);
-});
-
-test('a conversation is analysed on the queue with no worker started, through a kill', async () => {
-  const server = await serverForTest(['--db', cluster.url]);
-  const long = await wavOf(...Array(6).fill('conversation.opus'));
-  const add = async () => (await server.call('POST', '/v1/conversations', long)).body.id;
-  const [kept, cancelled] = [await add(), await add()];
-  expect((await server.call('DELETE', `/v1/jobs/${cancelled}`)).body.state).toBe('cancelled');
-  await expect
-    .poll(async () => (await server.call('GET', `/v1/jobs/${kept}`)).body.state, PATIENTLY)
-    .toBe('running');
-  await server.restart('SIGKILL');
-  const replica = await serverForTest(['--db', cluster.url]);
-  const { state, version } = await analyzed(replica, kept);
-  expect(state).toBe('ready');
-
-  await send(server, 'POST', `/v1/conversations/${kept}/analysis`, { version, count: 2 });
-  server.child.kill('SIGTERM');
-  expect(await server.exited).toBe(0);
-  expect(await analyzed(replica, kept)).toMatchObject({ state: 'ready', voices: { length: 2 } });
-  expect((await replica.call('GET', `/v1/jobs/${cancelled}`)).body.state).toBe('cancelled');
 });
