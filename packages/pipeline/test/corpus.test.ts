@@ -7,6 +7,7 @@ import { WhospokeError } from '../src/core/errors.js';
 import {
   clipsOf,
   findAudioFiles,
+  findTranscripts,
   groupBySpeaker,
   LIST_LIMITS,
   parseSeconds,
@@ -338,17 +339,23 @@ describe('an RTTM file', () => {
     ]);
   });
 
-  it.each(['speaker-1', 'voice-12', 'unknown-2', 'SPEAKER_00', 'spk0', '1'])(
-    'takes %s for no name',
-    async (label) => {
-      const anonymous = rttmLine(2, 5, label);
-      const root = tree({ 'a.rttm': anonymous, 'b.rttm': anonymous + rttmLine(0, 3, 'awb') });
-      await expect(read(root, 'a.rttm')).rejects.toThrow(/names nobody/);
-      const warnings: string[] = [];
-      expect(await read(root, 'b.rttm', warnings)).toMatchObject([{ speaker: 'awb', end: 2 }]);
-      expect(warnings).toEqual([expect.stringContaining(label)]);
-    },
-  );
+  it.each([
+    'speaker-1',
+    'voice-12',
+    'unknown-2',
+    'SPEAKER_00',
+    'spk0',
+    '1',
+    'speaker_B',
+    'cluster0',
+  ])('takes %s for no name', async (label) => {
+    const anonymous = rttmLine(2, 5, label);
+    const root = tree({ 'a.rttm': anonymous, 'b.rttm': anonymous + rttmLine(0, 3, 'awb') });
+    await expect(read(root, 'a.rttm')).rejects.toThrow(/names nobody/);
+    const warnings: string[] = [];
+    expect(await read(root, 'b.rttm', warnings)).toMatchObject([{ speaker: 'awb', end: 2 }]);
+    expect(warnings).toEqual([expect.stringContaining(label)]);
+  });
 
   it('does not guess between namesakes', async () => {
     const root = tree({ 'a.rttm': rttmLine(0, 3, 'awb'), 'x/call.wav': '', 'y/call.wav': '' });
@@ -418,5 +425,22 @@ describe('a mutated list', () => {
       for (const { start = 0, end = Infinity } of result) expect(end).toBeGreaterThan(start);
     });
     await fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+});
+
+describe('finding transcripts', () => {
+  it('gives none to namesakes from different folders, which it could be either of', async () => {
+    const root = tree(['a/ep.mp3', 'b/ep.mp3', 'b/end.mp3', 'words/ep.srt', 'words/end.srt']);
+    const recordings = ['a/ep.mp3', 'b/ep.mp3', 'b/end.mp3'].map((name) => join(root, name));
+    for (const roots of [recordings, [join(root, 'a'), join(root, 'b')]]) {
+      const found = await findTranscripts(recordings, { folder: join(root, 'words'), roots });
+      expect([...found]).toEqual([[recordings[2], join(root, 'words/end.srt')]]);
+    }
+  });
+
+  it('does not take another recording’s for one in a language', async () => {
+    const root = tree(['show.mp3', 'show.two.mp3', 'show.two.srt']);
+    const found = await findTranscripts(await findAudioFiles([root]));
+    expect([...found.keys()]).toEqual([join(root, 'show.two.mp3')]);
   });
 });

@@ -32,7 +32,8 @@ async function readEntries(path: string, options: ListOptions): Promise<CorpusEn
 }
 
 /** What diarizers call a voice, ours included. It is someone else in the next recording. */
-const ANONYMOUS_LABEL = /^((speaker|spk|voice|unknown)[-_ ]?\d+|\d|unknown)$/i;
+const ANONYMOUS_LABEL =
+  /^((speaker|spkr?|voice|cluster|unknown)([-_ #]*\d+|[-_ ][a-z])|\d|unknown)$/i;
 
 /** Whole files under such a label were sorted by a person, so only turns are left out. */
 function withoutAnonymous(

@@ -85,9 +85,16 @@ export async function findTranscripts(
       // In a flat folder, a name that recordings share could be that of either.
       const isUnique = namesakes.get(stemOf(recording))!.length === 1;
       const paths = new Set([...mirrored(recording), ...((isUnique && flat?.(recording)) || [])]);
-      const path = await firstTranscript([...paths]);
+      // `show.two.srt` is not in a language, if there is a `show.two.mp3`.
+      const isOwn = (path: string): boolean =>
+        stemOf(path) === stemOf(recording) || !namesakes.has(stemOf(path));
+      const path = await firstTranscript([...paths].filter(isOwn));
       if (path !== undefined) found.set(recording, path);
     }
+  }
+  // Folders that were named one by one are all mirrored by `folder` itself.
+  for (const claimants of groupBy(found.keys(), (recording) => found.get(recording)).values()) {
+    if (new Set(claimants.map(dirname)).size > 1) claimants.forEach((each) => found.delete(each));
   }
   return found;
 }
