@@ -10,7 +10,7 @@ import {
 import { downloadProgress } from './commands/models.js';
 import { methodSettings, type BatchFlags, type MethodFlags } from './options.js';
 import { startProgress } from './progress.js';
-import { STOP_SIGNALS, tell, warn } from './terminal.js';
+import { STOP_SIGNALS, onSkippedTrack, tell, warn } from './terminal.js';
 
 const QUEUE_PATIENCE_MS = 10_000;
 const CLIP_KINDS: readonly Job['kind'][] = ['identify', 'verify', 'embed'];
@@ -106,6 +106,7 @@ export async function* runJobs<J extends Job>(
       ...pinned,
       create: kind === 'enroll' || kind === 'scan',
       onProgress: progress.update,
+      onSkippedTrack,
     };
     const outcomes = flags.queue
       ? runOnQueue(jobs, config)

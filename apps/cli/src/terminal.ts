@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { describeError, type ErrorInfo } from '@whospoke/pipeline';
 import { jsonText, terminalText } from '@whospoke/pipeline/formats';
 import { eraseProgress } from './progress.js';
@@ -34,6 +35,17 @@ export function tell(message: string): void {
 
 export function warn(message: string): void {
   tell(`warning: ${message}`);
+}
+
+const toldTracks = new Set<string>();
+
+/** Warns of each track once, however often its file is read. */
+export function onSkippedTrack(track: number, reason: string, path?: string): void {
+  const here = process.cwd() + sep;
+  const file = path?.startsWith(here) ? path.slice(here.length) : path;
+  const message = `${file ? `${file}: ` : ''}Audio track ${track} was left out. ${reason}`;
+  if (!toldTracks.has(message)) warn(message);
+  toldTracks.add(message);
 }
 
 /** Reports a fault, of one file or person if there is a subject, and makes the command fail. */

@@ -13,7 +13,7 @@ import {
   type BatchFlags,
   type ReadFlags,
 } from '../options.js';
-import { jsonLine, print, reportFailure, secondsText, warn } from '../terminal.js';
+import { jsonLine, onSkippedTrack, print, reportFailure, secondsText, warn } from '../terminal.js';
 import { probability } from '../values.js';
 
 interface ClipFlags extends RecognizerFlags, ReadFlags, BatchFlags {
@@ -41,6 +41,7 @@ async function compare(first: string, second: string, flags: ClipFlags): Promise
       recognizer.compare(first, second, {
         ...readOptions(flags),
         minConfidence: flags.minConfidence,
+        onSkippedTrack,
       }),
     );
     await print(flags.json ? jsonLine({ ...result, files }) : `${verdictText(result)}\n`);

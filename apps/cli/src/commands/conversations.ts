@@ -128,6 +128,7 @@ async function analyze(file: string, flags: ScanFlags): Promise<void> {
     const progress = startProgress('Analysing', 1);
     return conversations.analyze(id, { onProgress: progress.update }).finally(progress.stop);
   });
+  for (const { message } of conversation.warnings ?? []) warn(`${file}: ${message}`);
   await print(`${terminalText(`${file}: ${voicesText(conversation)}`)}\n`);
 }
 

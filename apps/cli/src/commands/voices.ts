@@ -12,7 +12,16 @@ import {
   readOptions,
   type ReadFlags,
 } from '../options.js';
-import { jsonLine, print, reportError, secondsText, table, tell, warn } from '../terminal.js';
+import {
+  jsonLine,
+  onSkippedTrack,
+  print,
+  reportError,
+  secondsText,
+  table,
+  tell,
+  warn,
+} from '../terminal.js';
 import { positiveInteger, seconds } from '../values.js';
 import { storeCommand, type StoreFlags } from './conversations.js';
 
@@ -47,7 +56,7 @@ async function show(voice: string, flags: StoreFlags): Promise<void> {
 
 function name(voice: string, name: string, flags: StoreFlags & { force?: boolean }): Promise<void> {
   return withRecognizer(flags, async ({ voices, conversations }) => {
-    const enrollment = await voices.name(voice, name, { force: flags.force });
+    const enrollment = await voices.name(voice, name, { force: flags.force, onSkippedTrack });
     const { speaker, speechSeconds, warnings, failures } = enrollment;
     for (const { message } of warnings) warn(message);
     for (const { label, error } of failures) warn(`${label} was left out: ${error.message}`);
@@ -132,7 +141,7 @@ async function find(clip: string | undefined, flags: FindFlags): Promise<void> {
     clip === undefined
       ? voices.findSpeaker(speaker!, { top, minConfidence })
       : voices
-          .find(clip, { ...readOptions(flags), top, minConfidence, start, end })
+          .find(clip, { ...readOptions(flags), top, minConfidence, start, end, onSkippedTrack })
           .catch((error: unknown) => reportError(error, clip)),
   );
   if (!findings) return;

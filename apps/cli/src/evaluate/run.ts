@@ -18,7 +18,7 @@ import { methodSettings, readOptions } from '../options.js';
 import { checkOutputs, writeOutput } from '../output-file.js';
 import { chosenFormat, formatByName } from '../output-format.js';
 import { startProgress } from '../progress.js';
-import { jsonLine, reportFailure, table, warn } from '../terminal.js';
+import { jsonLine, onSkippedTrack, reportFailure, table, warn } from '../terminal.js';
 import { REPORT_FORMATS, type EvaluateFlags } from './flags.js';
 
 type Flag = keyof EvaluateFlags;
@@ -178,6 +178,7 @@ export async function evaluate(inputs: readonly string[], flags: EvaluateFlags):
       textEncoding: flags.textEncoding,
       threads: flags.jobs,
       onProgress: progress.update,
+      onSkippedTrack,
     })
     .finally(progress.stop);
   for (const { subject, error } of evaluation.failures) reportFailure(error, subject);

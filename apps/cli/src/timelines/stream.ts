@@ -15,7 +15,7 @@ import { Waveform } from '@whospoke/pipeline/charts';
 import { openRecognizer } from '@whospoke/pipeline/node';
 import { recognizerConfig } from '../batch.js';
 import { checkOutputs, startsFile, writeOutput } from '../output-file.js';
-import { STOP_SIGNALS, jsonLine, print, reportError } from '../terminal.js';
+import { STOP_SIGNALS, jsonLine, onSkippedTrack, print, reportError } from '../terminal.js';
 import type { TimelineFlags } from './files.js';
 import { LiveDisplay, LiveText } from './live-display.js';
 import { chosenFormat, outputText, type OutputFormat } from './output.js';
@@ -49,7 +49,7 @@ async function* listen(flags: StreamFlags, options: ReadOptions): AsyncGenerator
     });
   }
   try {
-    for await (const chunk of readChannels(source, options)) {
+    for await (const chunk of readChannels(source, { ...options, onSkippedTrack })) {
       heard = true;
       yield chunk;
     }

@@ -102,6 +102,7 @@ async function* decodeBytes(
   container?: Container,
 ): AsyncGenerator<TimedAudio> {
   const bytes = await openBytes(source);
+  excerpt.path = bytes.path;
   if (bytes.size === undefined) excerpt.liftDefaultLimit();
   const rewinder = new Rewinder(abortable(bytes, options.signal));
   const decode = (opened: OpenBytes): AsyncGenerator<TimedAudio> =>

@@ -10,6 +10,8 @@ function invalid(message: string): AudioError {
 /** Cuts decoded audio down to what the options ask for, and holds it to their limits. */
 export class Excerpt implements Reading {
   hasFallback = false;
+  /** Of a file on disk, once it is open. */
+  path: string | undefined;
   /** The first damage that was let pass. */
   private damage: AudioError | undefined;
   private readonly start: number;
@@ -57,9 +59,10 @@ export class Excerpt implements Reading {
 
   reportSkippedTrack(track: number, error?: AudioError): void {
     const reason = error?.message ?? 'The file marks it as disabled, or as an alternative.';
-    if (this.options.onSkippedTrack) this.options.onSkippedTrack(track, reason);
+    if (this.options.onSkippedTrack) this.options.onSkippedTrack(track, reason, this.path);
     else if (error) {
-      globalThis.process?.emitWarning?.(`Audio track ${track} is left out. ${reason}`);
+      const file = this.path === undefined ? '' : ` of ${this.path}`;
+      globalThis.process?.emitWarning?.(`Audio track ${track}${file} is left out. ${reason}`);
     }
   }
 

@@ -52,9 +52,10 @@ export interface ReadOptions {
   onProgress?(fraction: number): void;
   /**
    * Called for each audio track, counted from 1, that is left out. The reason is a sentence.
-   * Without this, a track that cannot be decoded is a process warning in Node.
+   * `path` is that of a file on disk. Without this, a track that cannot be decoded is a process
+   * warning in Node.
    */
-  onSkippedTrack?(track: number, reason: string): void;
+  onSkippedTrack?(track: number, reason: string, path?: string): void;
 }
 
 /** Samples at the file's own rate, one array per channel. */

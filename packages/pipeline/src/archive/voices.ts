@@ -64,7 +64,7 @@ export interface Findings {
   readonly method: string;
 }
 
-export interface NameOptions extends Control, Guard {
+export interface NameOptions extends Control, Guard, Pick<ReadOptions, 'onSkippedTrack'> {
   /** Enrol the speech even if it sounds like someone else's. */
   readonly force?: boolean;
   /** Where the user heard the voice. Its speech is taken first, and `version` is of it. */

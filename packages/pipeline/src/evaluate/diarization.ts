@@ -120,7 +120,7 @@ export async function evaluateDiarization(
   audioFolder: string | ((recording: string) => string),
   options: DiarizationOptions = {},
 ): Promise<DiarizationEvaluation> {
-  const { knownCount, channel, allowDamaged, signal, uem } = options;
+  const { knownCount, channel, allowDamaged, signal, onSkippedTrack, uem } = options;
   const folderOf = typeof audioFolder === 'string' ? () => audioFolder : audioFolder;
   const files: [recording: string, file: string][] = [];
   for (const [folder, ids] of groupBy(recordingsToScore(reference, options), folderOf)) {
@@ -138,7 +138,7 @@ export async function evaluateDiarization(
     const onProgress = (done: number): void =>
       options.onProgress?.((m + done / jobs.length) / configs.length);
     let index = 0;
-    for await (const outcome of runBatch(jobs, { ...config, signal, onProgress })) {
+    for await (const outcome of runBatch(jobs, { ...config, signal, onProgress, onSkippedTrack })) {
       const [recording, subject] = files[index++];
       if (outcome.ok) systems[m].set(recording, outcome.value.turns);
       else failed.set(recording, { subject, error: outcome.error });

@@ -25,7 +25,7 @@ export const EVALUATION_LIMITS = {
 export interface RunOptions
   extends
     TextOptions,
-    Pick<ReadOptions, 'channel' | 'allowDamaged' | 'signal' | 'onProgress'>,
+    Pick<ReadOptions, 'channel' | 'allowDamaged' | 'signal' | 'onProgress' | 'onSkippedTrack'>,
     Omit<RecognizerConfig, 'db' | 'create' | 'method' | 'networkThreads' | 'onRebuild'> {
   /** The methods to compare, on the same audio: by default the default one, or all that can run. */
   readonly methods?: readonly string[] | 'all';

@@ -82,13 +82,18 @@ export class Experiment {
   private async runAll<J extends EvaluationJob>(
     jobsOf: (method: number) => readonly J[],
   ): Promise<Found<J>[][]> {
-    const { signal } = this.options;
+    const { signal, onSkippedTrack } = this.options;
     const found: Found<J>[][] = this.configs.map(() => []);
     for (const [m, config] of this.configs.entries()) {
       const jobs = jobsOf(m);
       const onProgress = (done: number): void =>
         this.options.onProgress?.((this.batchesDone + done / jobs.length) / (2 * found.length));
-      for await (const outcome of runBatch(jobs, { ...config, signal, onProgress })) {
+      for await (const outcome of runBatch(jobs, {
+        ...config,
+        signal,
+        onProgress,
+        onSkippedTrack,
+      })) {
         const findings = resultOf<J>(outcome) as Findings<Found<J>>;
         found[m].push(findings.found);
         for (const failure of findings.failures) {

@@ -32,8 +32,7 @@ const SET_UP_FAULTS = new Set<ErrorCode>([
   'store-unavailable',
 ]);
 
-export interface BatchControl {
-  readonly signal?: AbortSignal;
+export interface BatchControl extends Omit<JobControl, 'onProgress'> {
   /** `jobsDone` includes parts of jobs. */
   readonly onProgress?: (jobsDone: number) => void;
 }
@@ -53,7 +52,7 @@ export interface BatchConfig extends RecognizerConfig, BatchControl {
  */
 export async function* runBatch<J extends Job>(
   jobs: readonly J[],
-  { signal, onProgress, ...config }: BatchConfig,
+  { signal, onProgress, onSkippedTrack, ...config }: BatchConfig,
 ): AsyncGenerator<Outcome<J>> {
   const cores = threadCount(config);
   // Voices in memory are this thread's alone.
@@ -70,6 +69,7 @@ export async function* runBatch<J extends Job>(
     yield* inOrder(jobs, local, runner, {
       threads: maxThreads,
       signal,
+      onSkippedTrack,
       onProgress(done) {
         onProgress?.(done);
         runner.growTo(Math.floor(workAhead(done) / MS_PER_THREAD));
@@ -91,6 +91,7 @@ export async function* inOrder<J extends Job>(
   runner: Runner,
   batch: BatchControl & { readonly threads: number },
 ): AsyncGenerator<Outcome<J>> {
+  const { onSkippedTrack } = batch;
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, batch.signal ?? stop.signal]);
   setMaxListeners(Infinity, signal);
@@ -112,7 +113,10 @@ export async function* inOrder<J extends Job>(
     };
     try {
       if (!commits(job)) await turn;
-      const value = await runner.run({ ...job, only: 'run' }, { signal, onProgress });
+      const value = await runner.run(
+        { ...job, only: 'run' },
+        { signal, onProgress, onSkippedTrack },
+      );
       await turn;
       return await local.commit(job, value, { signal });
     } finally {

@@ -17,8 +17,8 @@ import type { FileRecognizer } from './open.js';
 /** A file's path, or its bytes. */
 export type JobAudio = string | Uint8Array;
 
-/** How a caller follows a job from 0 to 1, and stops it. */
-export type JobControl = Pick<ReadOptions, 'signal' | 'onProgress'>;
+/** How a caller follows a job, and stops it. A thread or a queue tells of skipped tracks at its end. */
+export type JobControl = Pick<ReadOptions, 'signal' | 'onProgress' | 'onSkippedTrack'>;
 
 export interface MethodChoice {
   /** Overrides the method of the pool or batch. */
@@ -196,6 +196,25 @@ export function outcomeOf<J extends Job>(result: Promise<JobResult<J>>): Promise
     (value) => ({ ok: true, value }),
     (error: unknown) => ({ ok: false, error: describeError(error) }),
   );
+}
+
+type SkippedTrack = Parameters<NonNullable<JobControl['onSkippedTrack']>>;
+
+/** What comes back from another thread or machine. */
+export interface JobReport<J extends Job = Job> {
+  readonly outcome: Outcome<J>;
+  readonly skippedTracks?: readonly SkippedTrack[];
+}
+
+/** Runs a job for a caller elsewhere, who may want to hear of its skipped tracks. */
+export async function reportOf(
+  run: (control: JobControl) => Promise<JobResult<Job>>,
+  control: JobControl,
+  notesSkippedTracks: boolean,
+): Promise<JobReport> {
+  const skippedTracks: SkippedTrack[] = [];
+  const noting: JobControl = { ...control, onSkippedTrack: (...told) => skippedTracks.push(told) };
+  return { outcome: await outcomeOf(run(notesSkippedTracks ? noting : control)), skippedTracks };
 }
 
 export function resultOf<J extends Job>(outcome: Outcome<J>): JobResult<J> {

@@ -2,7 +2,7 @@ import { on, setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import type { AudioSource, ReadOptions } from '@whospoke/dsp';
+import type { AudioSource } from '@whospoke/dsp';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Piscina } from 'piscina';
 import { checkWhole } from '../core/checks.js';
@@ -11,7 +11,7 @@ import type { TrackEvent } from '../core/timeline.js';
 import type { ListenOptions } from '../recognizer/options.js';
 import { pinConfig, type Use } from './config.js';
 import { resultOf } from './jobs.js';
-import type { Job, JobControl, JobResult, MethodChoice, Outcome } from './jobs.js';
+import type { Job, JobControl, JobReport, JobResult, MethodChoice, Outcome } from './jobs.js';
 import type { FileRecognizer, RecognizerConfig } from './open.js';
 import { requirePeer } from './peers.js';
 import { choiceKey, kindOf, type Runner } from './runner.js';
@@ -38,14 +38,6 @@ export interface JobTask {
   readonly progress: Float32Array;
   readonly notesSkippedTracks: boolean;
 }
-
-export interface JobReport<J extends Job = Job> {
-  readonly outcome: Outcome<J>;
-  readonly skippedTracks: [track: number, reason: string][];
-}
-
-/** Skipped tracks are told when the job ends. */
-type PoolControl = JobControl & Pick<ReadOptions, 'onSkippedTrack'>;
 
 export interface LiveTask {
   readonly format: Omit<PcmSource, 'pcm'>;
@@ -115,7 +107,7 @@ export class WorkerPool implements Runner {
   }
 
   /** An abort takes a job off the queue at once, or stops it at its next chunk of audio. */
-  run<J extends Job>(job: J, control: PoolControl = {}): Promise<JobResult<J>> {
+  run<J extends Job>(job: J, control: JobControl = {}): Promise<JobResult<J>> {
     return holdUntilSettled(this.jobsUnderWay, this.dispatch(job, control, this.warmUp(job)));
   }
 
@@ -189,7 +181,7 @@ export class WorkerPool implements Runner {
   /** Jobs wait here and not in Piscina, which aborts a job by ending its thread. */
   private async dispatch<J extends Job>(
     job: J,
-    { signal, onProgress, onSkippedTrack }: PoolControl,
+    { signal, onProgress, onSkippedTrack }: JobControl,
     ready?: Promise<void>,
   ): Promise<JobResult<J>> {
     const cells = new SharedArrayBuffer(8);
@@ -201,7 +193,7 @@ export class WorkerPool implements Runner {
       const timer = onProgress && setInterval(() => onProgress(progress[0]), POLL_MS);
       const task: JobTask = { job, isAborted, progress, notesSkippedTracks: !!onSkippedTrack };
       const report: JobReport<J> = await jobs.run(task).finally(() => clearInterval(timer));
-      for (const skipped of report.skippedTracks) onSkippedTrack?.(...skipped);
+      for (const skipped of report.skippedTracks ?? []) onSkippedTrack?.(...skipped);
       return report.outcome;
     };
     let abort = (): void => {};

@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { workerData } from 'node:worker_threads';
 import { describeError } from '../core/errors.js';
-import { outcomeOf } from './jobs.js';
+import { reportOf, type JobReport } from './jobs.js';
 import { LocalRunner } from './runner.js';
 import { POLL_MS } from './worker-pool.js';
-import type { JobReport, JobTask, LiveMessage, LiveTask } from './worker-pool.js';
+import type { JobTask, LiveMessage, LiveTask } from './worker-pool.js';
 
 const runner = new LocalRunner(workerData);
 
@@ -20,17 +20,10 @@ export default async function runJob(task: JobTask): Promise<JobReport> {
   heedAbort();
   // Audio of unknown length reports no progress.
   const timer = setInterval(heedAbort, POLL_MS);
-  const skippedTracks: JobReport['skippedTracks'] = [];
-  const onSkippedTrack = (track: number, reason: string): void =>
-    void skippedTracks.push([track, reason]);
-  const control = {
-    signal: stop.signal,
-    onProgress,
-    ...(notesSkippedTracks && { onSkippedTrack }),
-  };
-  const outcome = await outcomeOf(runner.run(job, control));
+  const control = { signal: stop.signal, onProgress };
+  const report = await reportOf((own) => runner.run(job, own), control, notesSkippedTracks);
   clearInterval(timer);
-  return { outcome, skippedTracks };
+  return report;
 }
 
 export async function trackLive({ format, options, port }: LiveTask): Promise<void> {

@@ -1,5 +1,5 @@
 // An evaluation's jobs. They enrol and score as a recognizer does, but keep no speech.
-import { WORKING_RATE, type AudioSource, type ReadOptions } from '@whospoke/dsp';
+import { WORKING_RATE, type AudioSource } from '@whospoke/dsp';
 import { fromBytes } from '../core/cbor.js';
 import { inStoredOrder, type PreparedEnrollment } from '../enrollment/prepare.js';
 import { scoreAudio, type ScoredAudio } from '../identification/candidates.js';
@@ -7,10 +7,9 @@ import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import type { Scorer, Scores } from '../methods/method.js';
 import type { Recognizer } from '../recognizer/recognizer.js';
 import { SessionReader } from './sessions.js';
-import type { ClipSource, Failure, HeldOut, Protocol, Session } from './sessions.js';
+import type { ClipSource, Control, Failure, HeldOut, Protocol, Session } from './sessions.js';
 
 type AnyRecognizer = Recognizer<AudioSource | string>;
-type Control = Pick<ReadOptions, 'signal'>;
 
 export interface SpeakerSessions {
   readonly name: string;
@@ -68,12 +67,12 @@ export interface TrialsInput extends TestInput {
 export async function enrollSpeaker(
   recognizer: AnyRecognizer,
   { name, sessions, protocol }: EnrollmentInput,
-  { signal }: Control,
+  control: Control,
 ): Promise<Findings<EnrolledSpeaker>> {
-  const reader = new SessionReader(protocol, signal);
+  const reader = new SessionReader(protocol, control);
   const { failures } = reader;
   const { takes, heldOut } = await reader.enrollment(sessions);
-  const { clips, model } = await prepared(recognizer, takes, signal);
+  const { clips, model } = await prepared(recognizer, takes, control.signal);
   // A take that repeats another has no statistics of its own.
   const recordings = clips.filter((clip) => clip.statistics !== undefined);
   const seconds = recordings.reduce((sum, { recording }) => sum + recording.speechSeconds, 0);
@@ -108,9 +107,9 @@ function prepared(
 export async function scoreClips(
   recognizer: AnyRecognizer,
   { heldOut, speaker, protocol, enrollmentSet }: ClipsInput,
-  { signal }: Control,
+  control: Control,
 ): Promise<Findings<(ScoredTest & { source: ClipSource })[]>> {
-  const reader = new SessionReader(protocol, signal);
+  const reader = new SessionReader(protocol, control);
   const method = await recognizer.method();
   const set = unpacked(recognizer, enrollmentSet);
   const scorer = (set.scorer ??= method.backEnd.scorer(set.models, set.shared));
@@ -132,9 +131,9 @@ export async function scoreClips(
 export async function scoreTrials(
   recognizer: AnyRecognizer,
   { session, claimed, protocol, enrollmentSet }: TrialsInput,
-  { signal }: Control,
+  control: Control,
 ): Promise<Findings<ScoredTest>> {
-  const reader = new SessionReader(protocol, signal);
+  const reader = new SessionReader(protocol, control);
   const { failures } = reader;
   const samples = await reader.opening(session, protocol.clipSeconds);
   if (failures.length > 0) return { failures };

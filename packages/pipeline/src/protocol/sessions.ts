@@ -20,6 +20,8 @@ export interface Protocol extends Pick<ReadOptions, 'channel' | 'allowDamaged'> 
   readonly clips: number;
 }
 
+export type Control = Pick<ReadOptions, 'signal' | 'onSkippedTrack'>;
+
 /** The audio that enrolment has not touched. */
 export interface HeldOut {
   readonly sessions: readonly Session[];
@@ -44,7 +46,7 @@ export class SessionReader {
 
   constructor(
     private readonly protocol: Protocol,
-    private readonly signal?: AbortSignal,
+    private readonly control: Control = {},
   ) {}
 
   /**
@@ -103,16 +105,17 @@ export class SessionReader {
 
   /** In one pass over each file's channel. */
   private async *read(session: Session): AsyncGenerator<Float32Array> {
+    const { signal, onSkippedTrack } = this.control;
     for (const entries of groupBy(session, ({ file, channel }) => `${channel} ${file}`).values()) {
       const [{ file, start, end, channel = this.protocol.channel }] = entries;
-      const options = { channel, allowDamaged: this.protocol.allowDamaged, signal: this.signal };
+      const options = { channel, allowDamaged: this.protocol.allowDamaged, signal, onSkippedTrack };
       const ranges = entries.map(({ start = 0, end = Infinity }) => ({ start, end }));
       try {
         yield* entries.length === 1
           ? readAudio(audioFile(file), { ...options, start, end })
           : readRanges(audioFile(file), { ...options, ranges });
       } catch (error) {
-        this.signal?.throwIfAborted();
+        signal?.throwIfAborted();
         this.failures.push({ subject: file, error: describeError(error) });
       }
     }

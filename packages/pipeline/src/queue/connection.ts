@@ -20,21 +20,25 @@ export interface QueueChoice {
   readonly storeOnly?: boolean;
 }
 
+/** Starts the id of a job that was given none, so that only its submitter can ever collect it. */
+export const UNNAMED_PREFIX = 'unnamed-';
+
 const SCHEMA = 'whospoke_queue';
 
 export interface Order {
   readonly job: Job;
   /** Stands for the background model that the job must be run with. */
   readonly background: string | undefined;
+  readonly notesSkippedTracks: boolean;
 }
 
 /**
- * A queued job's data: its order, and later its outcome. As a return value, with the names in it,
+ * A queued job's data: its order, and later its report. As a return value, with the names in it,
  * that would stay behind in BullMQ's log of events. A job that has neither was cancelled.
  */
 export interface Payload {
   readonly order?: string;
-  readonly outcome?: string;
+  readonly report?: string;
 }
 
 /** BullMQ keeps JSONB, which has no bytes or infinity, and reorders the keys of objects. */

@@ -8,7 +8,7 @@ import { settingsFor } from '../methods/index.js';
 import { inOrder, type BatchControl } from '../node/batch.js';
 import { pinConfig, type Use } from '../node/config.js';
 import { resultOf } from '../node/jobs.js';
-import type { Job, JobAudio, JobControl, JobResult, Outcome } from '../node/jobs.js';
+import type { Job, JobAudio, JobControl, JobReport, JobResult, Outcome } from '../node/jobs.js';
 import type { RecognizerConfig } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
 import { explainPostgres } from '../node/postgres-pool.js';
@@ -18,6 +18,7 @@ import { digest } from '../store/speech.js';
 import {
   QUEUE_NAMES,
   QueueTables,
+  UNNAMED_PREFIX,
   checkQueueUrl,
   pack,
   unpack,
@@ -49,7 +50,7 @@ export interface QueueConfig extends RecognizerConfig, BatchControl {
 interface Ticket extends JobControl {
   /** Until it has been submitted. */
   order?: Order;
-  settle(outcome: Outcome): void;
+  settle(report: JobReport): void;
 }
 
 /**
@@ -98,19 +99,26 @@ export class JobQueue implements Runner {
    */
   async run<J extends Job>(
     job: J,
-    { id = randomUUID(), ...control }: JobControl & { readonly id?: string } = {},
+    { id, ...control }: JobControl & { readonly id?: string } = {},
   ): Promise<JobResult<J>> {
     control.signal?.throwIfAborted();
     // BullMQ refuses an id that is a number or holds a colon.
-    const jobId = `job-${encodeURIComponent(id)}`;
-    const order = { job: await this.portable(job), background: this.background };
+    const jobId =
+      id === undefined ? UNNAMED_PREFIX + randomUUID() : `job-${encodeURIComponent(id)}`;
+    const notesSkippedTracks = control.onSkippedTrack !== undefined;
+    const order = {
+      job: await this.portable(job),
+      background: this.background,
+      notesSkippedTracks,
+    };
     if (this.isClosing) throw new Error('The queue is closed.');
     if (this.tickets.has(jobId)) throw new Error(`The job "${id}" is already being waited for.`);
-    const outcome = await new Promise<Outcome>((settle) => {
+    const { outcome, skippedTracks = [] } = await new Promise<JobReport>((settle) => {
       this.tickets.set(jobId, { ...control, order, settle });
       this.polling ??= this.poll();
     });
     control.signal?.throwIfAborted();
+    for (const skipped of skippedTracks) control.onSkippedTrack?.(...skipped);
     return resultOf(outcome as Outcome<J>);
   }
 
@@ -156,10 +164,10 @@ export class JobQueue implements Runner {
         const error = describeError(explainPostgres(cause, this.db));
         const mayPass = error.code === 'store-unavailable' && Date.now() < lastContact + OUTAGE_MS;
         if (!mayPass) fault = error;
-        for (const [id] of aborted) this.settle(id, { ok: false, error });
+        for (const [id] of aborted) this.settle(id, failure(error));
       }
       if (isLastRound) fault ??= { code: 'aborted', message: 'The queue was closed.' };
-      if (fault) for (const id of this.tickets.keys()) this.settle(id, { ok: false, error: fault });
+      if (fault) for (const id of this.tickets.keys()) this.settle(id, failure(fault));
     }
     this.polling = undefined;
   }
@@ -168,7 +176,7 @@ export class JobQueue implements Runner {
   private async withdraw(ids: readonly string[]): Promise<void> {
     await pLimit(CONNECTIONS).map(ids, async (id) => {
       if (!(await this.queue.remove(id))) await (await this.queue.getJob(id))?.updateData({});
-      this.settle(id, { ok: false, error: { code: 'aborted', message: 'The job was aborted.' } });
+      this.settle(id, failure({ code: 'aborted', message: 'The job was aborted.' }));
     });
   }
 
@@ -192,18 +200,17 @@ export class JobQueue implements Runner {
     await pLimit(CONNECTIONS).map(rows, async ({ id, state, progress }) => {
       if (state === 'active') return this.tickets.get(id)?.onProgress?.(progress ?? 0);
       const job = await this.queue.getJob(id);
-      const { outcome }: Payload = job?.data ?? {};
+      const { report }: Payload = job?.data ?? {};
       const message = `The queue gave up on this job: ${job?.failedReason ?? 'it was removed'}.`;
       // Settled even if the removal is in doubt, as a second look might find the outcome gone.
       await this.queue.remove(id).finally(() => {
-        const error = { code: 'job-failed', message } as const;
-        this.settle(id, outcome ? unpack(outcome) : { ok: false, error });
+        this.settle(id, report ? unpack(report) : failure({ code: 'job-failed', message }));
       });
     });
   }
 
-  private settle(id: string, outcome: Outcome): void {
-    this.tickets.get(id)?.settle(outcome);
+  private settle(id: string, report: JobReport): void {
+    this.tickets.get(id)?.settle(report);
     this.tickets.delete(id);
   }
 }
@@ -216,18 +223,25 @@ export class JobQueue implements Runner {
  */
 export async function* runQueued<J extends Job>(
   jobs: readonly J[],
-  { signal, onProgress, ...config }: QueueConfig,
+  { signal, onProgress, onSkippedTrack, ...config }: QueueConfig,
 ): AsyncGenerator<Outcome<J>> {
   checkQueueUrl(config.db);
   const queue = await JobQueue.open(await pinFor(jobs, config));
   const { local } = queue;
   try {
     await local.warmUp(jobs[0]);
-    yield* inOrder(jobs, local, queue, { threads: FLEET_THREADS, signal, onProgress });
+    yield* inOrder(jobs, local, queue, {
+      threads: FLEET_THREADS,
+      signal,
+      onProgress,
+      onSkippedTrack,
+    });
   } finally {
     await queue.close();
   }
 }
+
+const failure = (error: ErrorInfo): JobReport => ({ outcome: { ok: false, error } });
 
 function absolute(clip: JobAudio | { readonly audio: JobAudio }): typeof clip {
   if (typeof clip === 'string') return resolve(clip);

@@ -3,7 +3,7 @@ import { WhospokeError, describeError, errorFrom } from '../core/errors.js';
 import type { ErrorCode, ErrorInfo } from '../core/errors.js';
 import { METHOD_NAMES } from '../methods/index.js';
 import { pinConfig, type MethodConfig } from '../node/config.js';
-import { outcomeOf, type Job, type JobControl, type JobResult } from '../node/jobs.js';
+import { reportOf, type Job, type JobControl, type JobResult } from '../node/jobs.js';
 import { openStore } from '../node/open.js';
 import { requirePeer } from '../node/peers.js';
 import { explainPostgres } from '../node/postgres-pool.js';
@@ -12,6 +12,7 @@ import { digest } from '../store/speech.js';
 import {
   QUEUE_NAMES,
   QueueTables,
+  UNNAMED_PREFIX,
   checkQueueUrl,
   pack,
   unpack,
@@ -28,8 +29,14 @@ const MAX_STALLS = 3;
 const REPORT_MS = 1000;
 /** How often an idle worker looks for work, since PgBouncer may drop the notice of it. */
 const IDLE_SECONDS = 1;
-/** How long a result waits for a submitter that has gone, and how often that is checked. */
-const [KEEP_MS, SWEEP_MS] = [24 * 3_600_000, 600_000];
+/**
+ * How long a result waits for a submitter that has gone. One with no id of the caller's may hold a
+ * batch's enrolment speech, which no erasure reaches, so it waits only long enough for an outage.
+ */
+const KEEP_MS = { named: 24 * 3_600_000, unnamed: 600_000 };
+const SWEEP_MS = 60_000;
+const SWEEP = `delete from job
+  where finished_at_ms < $1 or (finished_at_ms < $2 and starts_with(id, '${UNNAMED_PREFIX}'))`;
 /** Faults that another attempt may not meet. */
 const PASSING_FAULTS = new Set<ErrorCode>(['store-unavailable', 'internal']);
 
@@ -103,18 +110,19 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
     const order = unpack<Order>(queued.data.order);
     const stop = new AbortController();
     let progress = 0;
-    const report = async (): Promise<void> =>
+    const checkIn = async (): Promise<void> =>
       (await isWanted(queued)) ? queued.updateProgress(progress) : stop.abort();
-    const timer = setInterval(() => report().catch(complain), REPORT_MS);
+    const timer = setInterval(() => checkIn().catch(complain), REPORT_MS);
     const onProgress = (fraction: number): void => void (progress = fraction);
-    const outcome = await outcomeOf(fulfill(order, { signal: stop.signal, onProgress }));
+    const control = { signal: stop.signal, onProgress };
+    const report = await reportOf((own) => fulfill(order, own), control, order.notesSkippedTracks);
     clearInterval(timer);
 
-    const error = outcome.ok ? undefined : outcome.error;
+    const error = report.outcome.ok ? undefined : report.outcome.error;
     const isLastAttempt = queued.attemptsMade + 1 >= (queued.opts.attempts ?? 1);
     if (!(await isWanted(queued))) queued.opts.removeOnComplete = true;
     else if (error && PASSING_FAULTS.has(error.code) && !isLastAttempt) throw errorFrom(error);
-    else await queued.updateData({ outcome: pack(outcome) });
+    else await queued.updateData({ report: pack(report) });
     onJob?.({ kind: order.job.kind, error });
   }
 
@@ -133,9 +141,7 @@ export async function startWorker(config: WorkerConfig): Promise<QueueWorker> {
     new Worker(name, run, options, tables.backend).on('error', complain),
   );
   const sweep = (): Promise<unknown> =>
-    tables
-      .query('delete from job where finished_at_ms < $1', [Date.now() - KEEP_MS])
-      .catch(complain);
+    tables.query(SWEEP, [Date.now() - KEEP_MS.named, Date.now() - KEEP_MS.unnamed]).catch(complain);
   await sweep();
   const sweeper = setInterval(sweep, SWEEP_MS);
   return {

@@ -156,22 +156,35 @@ it('keeps a job through a restart of its submitter, and runs it once', async () 
   expect([jobs.length, await queued(db)]).toEqual([1, 0]);
 });
 
-it('clears results that nobody has collected for a day', async () => {
+it('clears an uncollected result after minutes, or after a day if its job has an id', async () => {
   const db = await enrolled();
   const queue = await JobQueue.open({ db });
-  const abandoned = Promise.allSettled(identifications.slice(0, 2).map((job) => queue.run(job)));
+  const [job] = identifications;
+  const abandoned = Promise.allSettled([queue.run(job), queue.run(job, { id: 'kept' })]);
   await vi.waitFor(async () => expect(await queued(db)).toBe(2), 60_000);
   await Promise.all([queue.close(), abandoned]);
   await workerHere(db);
-  const finished = `select from whospoke_queue.job where state = 'completed'`;
+  const finished = `select id from whospoke_queue.job where state = 'completed'`;
   await vi.waitFor(async () => expect(await query(db, finished)).toHaveLength(2), 60_000);
-  await query(
-    db,
-    `update whospoke_queue.job set finished_at_ms = finished_at_ms - 25 * 3600000
-    where id = (select min(id) from whospoke_queue.job)`,
-  );
+  const leftAfter = async (minutes: number) => {
+    const ms = minutes * 60_000;
+    await query(db, `update whospoke_queue.job set finished_at_ms = finished_at_ms - ${ms}`);
+    await workerHere(db);
+    return query(db, finished);
+  };
+  expect(await leftAfter(3)).toHaveLength(2);
+  expect(await leftAfter(10)).toEqual([{ id: 'job-kept' }]);
+  expect(await leftAfter(24 * 60)).toEqual([]);
+});
+
+it('tells its submitter of a track that a worker left out', async () => {
+  const [db, audio] = [await enrolled(), freshPath('two.mka')];
+  const tracks = '-map 0:a -map 0:a -c copy -disposition:a:0 0 -disposition:a:1 default';
+  execFileSync('ffmpeg', ['-v', 'error', '-i', demoPath('clips/rms'), ...tracks.split(' '), audio]);
   await workerHere(db);
-  expect(await queued(db)).toBe(1);
+  const onSkippedTrack = vi.fn();
+  await collect(runQueued([{ kind: 'identify', audio }], { db, onSkippedTrack }));
+  expect(onSkippedTrack.mock.calls).toEqual([[1, expect.any(String), audio]]);
 });
 
 it('reports the progress of a job that a worker has in hand, and stops it on an abort', async () => {
