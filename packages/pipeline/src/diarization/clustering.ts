@@ -95,16 +95,21 @@ export class Clusterer {
   }
 
   /**
-   * For a closed set, whose own models find the changes better than clustering can. `evidence` is
-   * chunks by candidates. `candidates` are those of the known voices, and come back for all voices.
+   * For a closed set, whose own models find the changes better than clustering can. `enrolled` has
+   * their log-likelihoods, chunks by candidates. `candidates` are those of the known voices, and come back for all voices.
    */
-  assign(evidence: Matrix, candidates: readonly number[]): Clustering & { candidates: number[] } {
-    let chosen = this.decoded([...candidates, ...this.chunks.map((_, i) => argmax(rowOf(evidence, i)))], evidence);
+  assign(enrolled: Matrix, candidates: readonly number[]): Clustering & { candidates: number[] } {
+    let chosen = this.decoded(
+      [...candidates, ...this.chunks.map((_, i) => argmax(rowOf(enrolled, i)))],
+      enrolled,
+    );
     for (let round = 0; ; round++) {
       const [present, labels] = [[...new Set(chosen)], renumber(chosen)];
       const scores = this.logLikelihoods(labels);
       for (let i = 0; i < scores.rows; i++) {
-        present.forEach((candidate, voice) => (rowOf(scores, i)[voice] += rowOf(evidence, i)[candidate]));
+        present.forEach(
+          (candidate, voice) => (rowOf(scores, i)[voice] += rowOf(enrolled, i)[candidate]),
+        );
       }
       if (round === ROUNDS) return { ...this.clusteringOf(labels, scores), candidates: present };
       chosen = this.decoded(labels, scores).map((voice) => present[voice]);

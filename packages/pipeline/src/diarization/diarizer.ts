@@ -27,7 +27,7 @@ export interface ClosedSet {
 }
 
 /** It bounds the memory and the cost of clustering. The last block may be half as long again. */
-const BLOCK_SAMPLES = 120 * WORKING_RATE;
+const BLOCK_SAMPLES = 90 * WORKING_RATE;
 
 /** Clusters each block's speech together with the voices found so far, of which it keeps sums only. */
 export class Diarizer {
@@ -114,7 +114,7 @@ export class Diarizer {
     const clusterer = new Clusterer(known, embedded, tuning);
     const { labels, confidences, centroids, candidates } = closedSet
       ? clusterer.assign(
-          evidenceOf(chunks, closedSet),
+          frameLogLikelihoodsOf(chunks, closedSet),
           voices.map(({ candidate }) => candidate!),
         )
       : { ...clusterer.cluster(bounds, band), candidates: [] };
@@ -145,10 +145,10 @@ export class Diarizer {
   }
 }
 
-function evidenceOf(chunks: readonly Chunk[], { size, scorer }: ClosedSet): Matrix {
-  const evidence = zeros(chunks.length, size);
+function frameLogLikelihoodsOf(chunks: readonly Chunk[], { size, scorer }: ClosedSet): Matrix {
+  const scores = zeros(chunks.length, size);
   chunks.forEach(({ frames }, i) =>
-    addTo(rowOf(evidence, i), scorer.frameLogLikelihoods(frames), FRAME_SCALE),
+    addTo(rowOf(scores, i), scorer.frameLogLikelihoods(frames), FRAME_SCALE),
   );
-  return evidence;
+  return scores;
 }

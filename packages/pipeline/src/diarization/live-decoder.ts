@@ -25,7 +25,7 @@ type State = LiveVoice | number | 'new';
 /** A log-likelihood for each state. */
 type Scores = Map<State, number>;
 
-interface Evidence {
+interface ScoredWindow {
   readonly scores: Scores;
   /** A closed set needs none. */
   readonly observation?: Observation;
@@ -76,7 +76,7 @@ export class LiveDecoder {
     const speaking = this.recent
       .filter(({ end }) => end > step.start)
       .map(({ voice }) => survivorOf(voice));
-    const [present, ahead] = await this.evidenceAround(step);
+    const [present, ahead] = await this.scoreAround(step);
     const totals = this.advance(step, present, ahead, speaking);
     if (totals.size === 0) return undefined;
 
@@ -112,8 +112,8 @@ export class LiveDecoder {
   /** The totals after this step. They go on from the latest decision on the same local speaker. */
   private advance(
     step: Step,
-    present: Evidence | undefined,
-    ahead: Evidence | undefined,
+    present: ScoredWindow | undefined,
+    ahead: ScoredWindow | undefined,
     speaking: readonly LiveVoice[],
   ): Scores {
     const alone = step.own.difference(step.others);
@@ -157,20 +157,20 @@ export class LiveDecoder {
   }
 
   /** Of the step and of what follows it. An embedder that needs context hears both in one window. */
-  private async evidenceAround(step: Step): Promise<(Evidence | undefined)[]> {
+  private async scoreAround(step: Step): Promise<(ScoredWindow | undefined)[]> {
     const context = this.voices.tuning.live.contextSeconds;
     const { start, end, segment } = step;
     const windows =
       context > 0
         ? [{ start: Math.max(segment.start, start - context), end: end + AHEAD_SECONDS }]
         : [step, { start: end, end: Math.min(segment.end, end + AHEAD_SECONDS) }];
-    return Promise.all(windows.map((window) => this.evidenceOf(step, window)));
+    return Promise.all(windows.map((window) => this.scoreWindow(step, window)));
   }
 
-  private async evidenceOf(
+  private async scoreWindow(
     { channel, own, others }: Step,
     window: Span,
-  ): Promise<Evidence | undefined> {
+  ): Promise<ScoredWindow | undefined> {
     const { voices } = this;
     const { candidates, isClosedSet } = voices;
     const spoken = own.crop(window);

@@ -14,8 +14,8 @@ import { segmentsOfFlags } from './segmentation.js';
 import type { Engine } from './tracker.js';
 import { TurnWriter, type Label } from './turns.js';
 
-/** The paper has no rule for strangers. Ours judges the latest blocks that one chain has won. */
-const JUDGED_BLOCKS = 4;
+/** The paper has no rule for strangers. Ours scores the latest blocks that one chain has won. */
+const SCORED_BLOCKS = 4;
 
 /** It has a voice for each name and one for all strangers, and one person speaks at a time. */
 export class MarkovTracker implements Engine {
@@ -72,7 +72,7 @@ export class MarkovTracker implements Engine {
     if (spans.length === 0) return this.writer.settle(this.time);
     const candidates = await this.enrolled.candidates();
     const { speaker, confidence } = candidates
-      ? await this.judge(speechOf(block), candidates)
+      ? await this.recognize(speechOf(block), candidates)
       : { speaker: null, confidence: 1 };
     const label = this.labels.get(speaker) ?? { voice: voiceId(this.labels.size), speaker };
     this.labels.set(speaker, label);
@@ -86,7 +86,7 @@ export class MarkovTracker implements Engine {
     return [...events, ...this.writer.settle(this.time)];
   }
 
-  private async judge(
+  private async recognize(
     speech: Matrix,
     { names, scorer }: Candidates,
   ): Promise<{ speaker: string | null; confidence: number }> {
@@ -97,7 +97,7 @@ export class MarkovTracker implements Engine {
     this.run = [
       ...this.run.filter((block) => block.winner === winner),
       { winner, statistics },
-    ].slice(-JUDGED_BLOCKS);
+    ].slice(-SCORED_BLOCKS);
     const { llrs } = scorer.score(extractor.pool(this.run.map((block) => block.statistics)));
     const confidence = confidences(llrs)[best];
     const isClosed = this.settings.closedSet && this.enrolled.isComplete;

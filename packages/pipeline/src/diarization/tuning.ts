@@ -32,7 +32,7 @@ export interface Tuning {
   };
 }
 
-export const NETWORK: Tuning = {
+const NETWORK: Tuning = {
   chunkSeconds: 1.4,
   leastFlagged: 0.7,
   halfSeconds: 1.2,
@@ -51,7 +51,7 @@ export const NETWORK: Tuning = {
 };
 
 /** The supervectors of short chunks add up to about that of the whole, so chunks can be short. */
-export const SUPERVECTOR: Tuning = {
+const SUPERVECTOR: Tuning = {
   chunkSeconds: 0.3,
   leastFlagged: 0.3,
   halfSeconds: 7.5,
