@@ -22,7 +22,12 @@ export interface AgglomerativeOptions {
   readonly max?: number;
 }
 
-/** Average linkage (UPGMA), which merges clusters that are more similar than `threshold`. */
+/**
+ * Average linkage (UPGMA), which merges clusters that are more similar than `threshold`.
+ *
+ * @example
+ * const labels = agglomerate(cosines, { linkage: averageLinkage(0.5) });
+ */
 export const averageLinkage =
   (threshold: number): Linkage =>
   (similarity) =>

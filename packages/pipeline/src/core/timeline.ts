@@ -54,7 +54,12 @@ export type TrackEvent =
 /** What an unknown voice is called wherever a format has no null. */
 export const UNKNOWN_LABEL = 'unknown';
 
-/** A speaker's name, or `unknown`. */
+/**
+ * A speaker's name, or `unknown`.
+ *
+ * @example
+ * labelOf(null); // 'unknown'
+ */
 export const labelOf = (speaker: string | null): string => speaker ?? UNKNOWN_LABEL;
 
 /** Gives a turn, or a row of talk time, its label. */

@@ -14,7 +14,12 @@ export interface SearchOptions {
 /** Hidden files, and the folders that archivers, desktops and file servers leave behind. */
 const LITTER = /^(\..*|__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir|lost\+found)$/is;
 
-/** Whether a folder search would take the file, going by its extension. */
+/**
+ * Whether a folder search would take the file, going by its extension.
+ *
+ * @example
+ * isAudioName('memo.M4A'); // true
+ */
 export const isAudioName = (name: string): boolean =>
   AUDIO_EXTENSIONS.includes(extname(name).toLowerCase());
 

@@ -26,3 +26,25 @@ export function requirePeer<Name extends keyof Peers>(name: Name): Peers[Name] {
   }
   return require(name);
 }
+
+/** The file that a thread runs, by its name among the package's `imports`. */
+export function threadScript(name: '#worker' | '#network-worker'): string {
+  try {
+    return createRequire(import.meta.url).resolve(name);
+  } catch (cause) {
+    const message =
+      'Threads cannot start from a bundle. Install @whospoke/pipeline beside it, and mark that ' +
+      'package as external.';
+    throw new WhospokeError('missing-dependency', message, { cause });
+  }
+}
+
+/** For work that threads only make faster. */
+export function canStartThreads(): boolean {
+  try {
+    createRequire(threadScript('#worker')).resolve('piscina');
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -4,6 +4,7 @@ import { lazyNetworks, type Networks, type SessionSource } from '../../networks/
 import { SEGMENTATION_SIGNATURE } from '../../networks/segmentation.js';
 import type { Session, Signature } from '../../networks/session.js';
 import type { ResolvedModels } from './resolve.js';
+import { canStartThreads } from '../peers.js';
 import { openModel } from './runtime.js';
 import { NetworkThreads } from './threads.js';
 
@@ -18,7 +19,8 @@ import { NetworkThreads } from './threads.js';
 export function openNetworks(models: ResolvedModels): Networks {
   const { provider, threads = 1 } = models;
   // Another thread could be ended from outside, and its helpers with it, in the middle of a run.
-  const helpers = threads > 1 && isMainThread ? new NetworkThreads(threads) : undefined;
+  const helpers =
+    threads > 1 && isMainThread && canStartThreads() ? new NetworkThreads(threads) : undefined;
   const sourceOf = (signature: Signature): SessionSource | undefined => {
     const file = models[signature.kind];
     if (!file) return undefined;

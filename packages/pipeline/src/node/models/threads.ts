@@ -1,8 +1,7 @@
-import { createRequire } from 'node:module';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Piscina } from 'piscina';
 import type { Session, Signature, Tensor } from '../../networks/session.js';
-import { requirePeer } from '../peers.js';
+import { requirePeer, threadScript } from '../peers.js';
 import type { ModelFile, Provider } from './runtime.js';
 
 /** A thread takes over a tenth of a second to start and load, so shorter work goes without. */
@@ -73,7 +72,7 @@ export class NetworkThreads {
   private runOnThread(source: NetworkSource, { data, dims }: Tensor): Promise<Tensor> {
     const { Piscina } = requirePeer('piscina');
     this.pool ??= new Piscina({
-      filename: createRequire(import.meta.url).resolve('#network-worker'),
+      filename: threadScript('#network-worker'),
       execArgv: [],
       minThreads: 0,
       maxThreads: this.maxThreads,
