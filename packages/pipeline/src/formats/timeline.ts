@@ -62,7 +62,12 @@ const FORMATS = {
   text: (timeline) => formatText(timeline, labeledTurns(timeline).map(turnText)),
   json: (timeline) => [jsonText(timeline)],
   events: (timeline) => eventsOf(timeline).map(jsonText),
-  rttm: (timeline, { name }) => formatRttm(labeledTurns(timeline), name),
+  // Programs read this one, and look for the one reserved name.
+  rttm: ({ turns }, { name }) =>
+    formatRttm(
+      turns.map((turn) => ({ ...turn, label: labelOf(turn.speaker) })),
+      name,
+    ),
   csv: formatCsv,
   // Players hide the voice tag, so each cue shows the name as its text too.
   vtt: (timeline) => formatVtt(cuesOf(timeline, (label) => voiceTag(label) + escapeVtt(label))),

@@ -109,7 +109,11 @@ describe('two strangers who talk over a speaker', () => {
     ]);
   });
 
-  it.each(['rttm', 'srt', 'audacity'] as const)('stay apart in %s', (format) => {
+  it('are all unknown in RTTM', () => {
+    expect(as('rttm').match(/unknown\S*/g)).toEqual(['unknown', 'unknown', 'unknown']);
+  });
+
+  it.each(['srt', 'audacity'] as const)('stay apart in %s', (format) => {
     expect(as(format).match(/unknown\S*/g)).toEqual(['unknown', 'unknown-2', 'unknown']);
   });
 
