@@ -25,7 +25,7 @@ function variance(samples: Float32Array, from: number, to: number): number {
 }
 
 /** How far one channel's power stands above its own noise floor. */
-class ActivityMeter {
+class ActivityDetector {
   activity = 0;
   private readonly recent = new Float64Array(FLOOR_BLOCKS).fill(Infinity);
   private blocks = 0;
@@ -53,14 +53,14 @@ class ActivityMeter {
  */
 export class ChannelFollower implements Stage<Float32Array[], Float32Array> {
   private readonly blockLength: number;
-  private readonly meters: ActivityMeter[];
+  private readonly detectors: ActivityDetector[];
   private pending: Float32Array[];
   private current = 0;
 
   constructor(channels: number, sampleRate: number) {
     this.blockLength = Math.round(BLOCK_SECONDS * sampleRate);
-    this.meters = Array.from({ length: channels }, () => new ActivityMeter());
-    this.pending = this.meters.map(() => new Float32Array());
+    this.detectors = Array.from({ length: channels }, () => new ActivityDetector());
+    this.pending = this.detectors.map(() => new Float32Array());
   }
 
   push(samples: Float32Array[]): Float32Array {
@@ -84,13 +84,15 @@ export class ChannelFollower implements Stage<Float32Array[], Float32Array> {
     to: number,
     mono: Float32Array,
   ): void {
-    const { meters, current: previous } = this;
+    const { detectors, current: previous } = this;
     let busiest = 0;
-    meters.forEach((meter, i) => {
-      meter.update(variance(channels[i], from, to));
-      if (meter.activity > meters[busiest].activity) busiest = i;
+    detectors.forEach((detector, i) => {
+      detector.update(variance(channels[i], from, to));
+      if (detector.activity > detectors[busiest].activity) busiest = i;
     });
-    if (meters[busiest].activity > TAKEOVER * meters[previous].activity) this.current = busiest;
+    if (detectors[busiest].activity > TAKEOVER * detectors[previous].activity) {
+      this.current = busiest;
+    }
 
     const [leaving, entering] = [channels[previous], channels[this.current]];
     mono.set(entering.subarray(from, to), from);

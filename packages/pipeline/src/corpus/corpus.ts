@@ -4,7 +4,7 @@ import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { canonicalName } from '../store/names.js';
 import { isAudioName } from './audio-files.js';
-import { folded } from './disk-spelling.js';
+import { folded } from './paths.js';
 import { type CorpusEntry } from './entry.js';
 import { isKaldiFolder, readKaldiFolder } from './kaldi.js';
 import { readRttmCorpus } from './rttm.js';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { listError, quoted, type Line } from '../text/lines.js';
 import { statOf } from './audio-files.js';
 import type { CorpusEntry } from './entry.js';
-import { listedPath } from './listed-path.js';
+import { listedPath } from './paths.js';
 import { rangeAt, secondsAt } from './seconds.js';
 import { readLines, type TextOptions } from './text.js';
 

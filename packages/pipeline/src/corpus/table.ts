@@ -10,9 +10,8 @@ import {
   type Columns,
   type Row,
 } from './columns.js';
-import { DiskSpelling } from './disk-spelling.js';
+import { DiskSpelling, listedPath } from './paths.js';
 import type { CorpusEntry } from './entry.js';
-import { listedPath } from './listed-path.js';
 import { readText, type ListOptions } from './text.js';
 import { rangeReader } from './time-columns.js';
 

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative } from 'node:path';
 import { groupBy } from '../core/group-by.js';
 import { MAX_TRANSCRIPT_CHARACTERS, type Transcript } from '../transcripts/transcript.js';
-import { folded } from './disk-spelling.js';
+import { folded } from './paths.js';
 import { decodeFile, type TextOptions } from './text.js';
 
 /** JSON comes first, since it may have word times. */

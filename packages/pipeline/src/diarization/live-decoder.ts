@@ -40,7 +40,7 @@ interface Decision extends Span {
 
 /** Speech further ahead may well be someone else's. */
 const AHEAD_SECONDS = 1;
-/** Windows with context overlap, so each holds only this share of new evidence. */
+/** Windows with context overlap, so each holds only this share of new speech. */
 const FRESH_SHARE = 0.6;
 /** Nats per unit of a candidate's score. */
 const SCORE_SCALE = 0.3;

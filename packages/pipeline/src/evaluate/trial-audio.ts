@@ -5,7 +5,7 @@ import { findAudioFiles, isAudioName, statOf } from '../corpus/audio-files.js';
 import { readCorpus } from '../corpus/corpus.js';
 import { groupBySpeaker, type CorpusEntry } from '../corpus/entry.js';
 import { isKaldiFolder } from '../corpus/kaldi.js';
-import { listedPath } from '../corpus/listed-path.js';
+import { listedPath } from '../corpus/paths.js';
 import { findRecordings } from '../corpus/rttm.js';
 import type { TextOptions } from '../corpus/text.js';
 import { quoted } from '../text/lines.js';

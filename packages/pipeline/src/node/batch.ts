@@ -62,7 +62,7 @@ export async function* runBatch<J extends Job>(
   const { networkThreads = Math.floor(cores / maxThreads) } = config;
   const local = new LocalRunner(await pinFor(jobs, { ...config, networkThreads }));
   const runner = new GrowingRunner(local, maxThreads);
-  const workAhead = paceMeter(jobs.length);
+  const workAhead = workEstimator(jobs.length);
   try {
     await local.warmUp(jobs[0]);
     if (config.threads !== undefined) runner.growTo(maxThreads);
@@ -148,7 +148,7 @@ export async function* inOrder<J extends Job>(
 const commits = (job: Job): boolean => kindOf(job).commit !== undefined;
 
 /** From the jobs done so far, the milliseconds of work that are left. Zero until it can tell. */
-function paceMeter(jobs: number): (done: number) => number {
+function workEstimator(jobs: number): (done: number) => number {
   let cold: { until: number; done: number } | undefined;
   return (done) => {
     cold ??= { until: performance.now() + COLD_MS, done };

@@ -1,5 +1,4 @@
 import { on, setMaxListeners } from 'node:events';
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { AudioSource } from '@whospoke/dsp';
@@ -13,7 +12,7 @@ import { pinConfig, type Use } from './config.js';
 import { resultOf } from './jobs.js';
 import type { Job, JobControl, JobReport, JobResult, MethodChoice, Outcome } from './jobs.js';
 import type { FileRecognizer, RecognizerConfig } from './open.js';
-import { requirePeer } from './peers.js';
+import { requirePeer, threadScript } from './peers.js';
 import { choiceKey, kindOf, type Runner } from './runner.js';
 
 /** How often one thread looks at a cell that another writes. */
@@ -219,7 +218,7 @@ function holdUntilSettled<T>(underWay: Set<Promise<unknown>>, work: Promise<T>):
 function startThreads(config: PoolConfig, options: Partial<Piscina['options']>): Piscina {
   const { Piscina } = requirePeer('piscina');
   return new Piscina({
-    filename: createRequire(import.meta.url).resolve('#worker'),
+    filename: threadScript('#worker'),
     workerData: config,
     // Flags such as --input-type or --inspect are the program's, and can stop a thread starting.
     execArgv: [],

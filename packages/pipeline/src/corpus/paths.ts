@@ -1,6 +1,13 @@
+// From a path as a list has it to the file on this disk.
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, win32 } from 'node:path';
 import { groupBy } from '../core/group-by.js';
+
+/** Where a path in a list points: from `folder` unless it is absolute, with either kind of slash. */
+export function listedPath(folder: string, written: string): string {
+  const path = written.replaceAll('\\', '/');
+  return win32.isAbsolute(path) ? path : join(folder, path);
+}
 
 /** The same for names that Windows or macOS takes for one. */
 export const folded = (name: string): string => name.normalize().toLowerCase();
