@@ -209,8 +209,19 @@ describe('conversations', () => {
     const current = user.region('Turns').locator('[aria-current=true]');
     await eventually(() => current.textContent()).toMatch(/(1:59|2:0[0-2])\.\d –/);
     expect(await scrolled()).toBeCloseTo(0.48, 1);
+    await user.page.goto(`${address}&at=201`);
+    await user.page.reload();
+    await eventually(() => current.textContent()).toMatch(/3:(1[6-9]|2[01])\.\d –/);
+    const offCentre = async () => {
+      const [row, list] = [
+        await current.boundingBox(),
+        await user.page.locator('.turns').boundingBox(),
+      ];
+      return Math.abs(row!.y + row!.height / 2 - list!.y - list!.height / 2);
+    };
+    await eventually(offCentre).toBeLessThan(40);
     await current.getByRole('button').first().press('Enter');
-    await eventually(() => playingAt(user)).toBeGreaterThan(119);
+    await eventually(() => playingAt(user)).toBeGreaterThan(195);
     await user.page.getByLabel('Show the turns of').selectOption(b);
     await eventually(async () => new Set(await user.namesIn('Turns'))).toEqual(new Set([b]));
   });
@@ -537,6 +548,7 @@ test('Firefox does a first job, enrols from the microphone and goes live', async
   await press('Go live');
   speak(speech);
   await eventually(() => text('.now')).toBe('Ada');
+  await eventually(() => text('.legend .time')).toMatch(/^0:(0[5-9]|[1-5]\d)/);
   await press('Stop');
   await eventually(() => text('main')).toMatch(/^Live session .*Talk time.*Ada/s);
   expect(faults).toEqual([]);

@@ -50,7 +50,9 @@ export function Recorder({ name, savedSeconds, onEnd }: Props): VNode {
           <span class="time">{clockTime(take.info.seconds, 0)}</span>
         </p>
         <LevelMeter level={take.level} />
-        <p class="muted fine">Talk as you usually do, about anything, with nobody else speaking.</p>
+        <p class="muted fine">
+          Talk as you usually do, for {MIN_ENROLLMENT_SECONDS} s or more, with nobody else speaking.
+        </p>
         <div class="actions">
           <button
             ref={takeFocus}
