@@ -10,6 +10,7 @@ import {
   embeddingsKind,
   isEmbeddings,
   newVoice,
+  offerName,
   parseColumn,
   putValue,
   readValue,
@@ -22,7 +23,7 @@ import {
   type SavedTurn,
 } from './conversation.js';
 import { savedEmbedding, type SavedEmbedding } from './embeddings.js';
-import { UNLINKED, offerName, type Linker } from './linking.js';
+import { UNLINKED, type Linker } from './linking.js';
 import { putTurns, type Identity } from './turns.js';
 
 export type Control = Pick<ReadOptions, 'signal' | 'onProgress'>;
@@ -77,7 +78,7 @@ export async function saveDiarization(
   { turns, waveform, ...diarization }: Diarization,
   { linker, model, areDistinct }: { linker: Linker; model: string; areDistinct: boolean },
 ): Promise<void> {
-  const erased = await erasedClusters(tables, conversation, turns);
+  const erased = await carryErasure(tables, conversation, turns);
   const embeddings = diarization.embeddings.filter(([cluster]) => !erased.has(cluster));
   const heard = new Map(embeddings.filter((pair): pair is [number, Embedding] => !!pair[1]));
   const links = await linker.link(heard, turns, areDistinct);
@@ -123,23 +124,28 @@ export async function saveDiarization(
   await putValue(tables, conversation, embeddingsKind(model), saved);
 }
 
-/** The new clusters that are mostly the speech of someone who was erased. */
-async function erasedClusters(
+/**
+ * Returns the new clusters that are mostly the speech of someone who was erased. The times of the
+ * rest of that speech are kept, since a later analysis may make a voice of it again.
+ */
+async function carryErasure(
   tables: Tables,
   conversation: string,
   turns: readonly SavedTurn[],
 ): Promise<Set<number>> {
   const rows = await tables.appearances.select({ conversation, erased: 1 }, ['cluster']);
-  if (rows.length === 0) return new Set();
-  const erasedSpeech = Intervals.of(
-    (await turnsOf(tables, conversation)).filter((turn) =>
-      rows.some(({ cluster }) => cluster === turn.cluster),
-    ),
+  const hidden = (await readValue<Span[]>(tables, conversation, 'erased')) ?? [];
+  if (rows.length + hidden.length === 0) return new Set();
+  const marked = (await turnsOf(tables, conversation)).filter((turn) =>
+    rows.some(({ cluster }) => cluster === turn.cluster),
   );
+  const erasedSpeech = Intervals.of([...hidden, ...marked]);
   const clusters = [...groupBy(turns, ({ cluster }) => cluster)].filter(([, own]) => {
     const speech = Intervals.of(own);
     return speech.intersection(erasedSpeech).duration > speech.duration / 2;
   });
+  const rest = erasedSpeech.difference(Intervals.of(clusters.flatMap(([, own]) => own)));
+  await putValue(tables, conversation, 'erased', rest.spans);
   return new Set(clusters.map(([cluster]) => cluster));
 }
 

@@ -2,11 +2,11 @@
 import { WhospokeError } from '../core/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { turnId } from '../core/timeline.js';
-import { newVoice, touch } from '../store/conversations.js';
+import { newVoice, refusedBy, touch } from '../store/conversations.js';
 import { removeRecordings, requireSpeaker } from '../store/speakers.js';
 import type { AppearanceRow, Filter, Tables } from '../store/tables.js';
 import { turnsOf, voiceLabel, voiceNotFound, voiceNumber } from './conversation.js';
-import { UNLINKED, refusedBy } from './linking.js';
+import { UNLINKED } from './linking.js';
 import { putTurns, type Identity } from './turns.js';
 
 /** A voice of the conversation, an enrolled speaker, or with null a voice not yet heard. */

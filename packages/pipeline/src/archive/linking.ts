@@ -4,8 +4,8 @@ import { groupBy } from '../core/group-by.js';
 import { Intervals } from '../core/intervals.js';
 import type { Candidates } from '../identification/candidates.js';
 import type { Band, Embedding, EmbeddingSpace } from '../methods/method.js';
-import { parseColumn, touch } from '../store/conversations.js';
-import type { AppearanceRow, Tables } from '../store/tables.js';
+import { refusedBy } from '../store/conversations.js';
+import type { Tables } from '../store/tables.js';
 import type { SavedTurn } from './conversation.js';
 import { logPriorAmong, type Match, type Query, type Search } from './search.js';
 
@@ -13,9 +13,6 @@ import { logPriorAmong, type Match, type Query, type Search } from './search.js'
 const NEAREST = 16;
 /** Two clusters that speak at once for more than this share of the smaller are two people. */
 const MOST_SHARED = 0.1;
-
-export const refusedBy = ({ refused }: Pick<AppearanceRow, 'refused'>): number[] =>
-  parseColumn(refused);
 
 /** The enrolled speakers, as embeddings. */
 export class Speakers {
@@ -150,12 +147,4 @@ function linkOf(match?: Match, speaker?: { id: number; logOdds: number }): Link 
   }
   const isSurer = speaker.logOdds > match.logOdds;
   return isSurer ? { ...UNLINKED, speakerId: speaker.id } : { voice, speakerId, refused };
-}
-
-/** Names a voice wherever it is heard, unless it has a name or the user has refused this one. */
-export async function offerName(tables: Tables, voice: number, speakerId: number): Promise<void> {
-  const rows = await tables.appearances.select({ voice }, ['conversation', 'speakerId', 'refused']);
-  if (rows.some((row) => row.speakerId !== null || refusedBy(row).includes(speakerId))) return;
-  await tables.appearances.update({ voice }, { speakerId });
-  await touch(tables, rows);
 }

@@ -1,11 +1,11 @@
 // One model's view of the store: its saved embeddings and its enrolled speakers, at one revision.
 import type { CandidateCache } from '../identification/candidates.js';
 import type { EmbeddingMethod } from '../methods/method.js';
-import { embeddingsKind, isEmbeddings } from '../store/conversations.js';
+import { embeddingsKind, isEmbeddings, offerName } from '../store/conversations.js';
 import type { Store } from '../store/store.js';
 import type { SpeakerRow, Tables } from '../store/tables.js';
 import { EmbeddingIndex, type Embeddings } from './embedding-index.js';
-import { Linker, Speakers, offerName } from './linking.js';
+import { Linker, Speakers } from './linking.js';
 import { Search, logOddsOf } from './search.js';
 
 export interface View {

@@ -7,7 +7,7 @@ import { rounded, type Span } from '../core/timeline.js';
 import type { Enrollment } from '../enrollment/commit.js';
 import { MIN_SPEECH_SECONDS } from '../identification/decision.js';
 import { statisticsOf } from '../methods/speech.js';
-import { parseColumn, touch } from '../store/conversations.js';
+import { parseColumn, refusedBy, touch } from '../store/conversations.js';
 import { WANTED_ENROLLMENT_SECONDS } from '../store/limits.js';
 import { byCodeUnits } from '../store/names.js';
 import { findSpeaker, requireSpeaker } from '../store/speakers.js';
@@ -26,7 +26,6 @@ import {
 import type { Guard } from './conversations.js';
 import { joinVoices, requireAppearances, splitVoice, takeName } from './corrections.js';
 import type { Excerpt, Archive } from './archive.js';
-import { refusedBy } from './linking.js';
 import type { View } from './matcher.js';
 import { confidenceOf, type Match } from './search.js';
 

@@ -5,7 +5,14 @@ import { groupBy } from '../core/group-by.js';
 import { storeDamaged } from './faults.js';
 import { LIMITS } from './limits.js';
 import { digest } from './speech.js';
-import { advance, stampAfter, type Filter, type PartRow, type Tables } from './tables.js';
+import {
+  advance,
+  stampAfter,
+  type AppearanceRow,
+  type Filter,
+  type PartRow,
+  type Tables,
+} from './tables.js';
 
 /** A part of this kind holds a list with one item for each cluster that the model has embedded. */
 export const embeddingsKind = (model: string): string => `embeddings ${model}`;
@@ -85,6 +92,17 @@ export async function touch(
   await tables.conversations.update({ id }, { version: await newVersion(tables) });
 }
 
+export const refusedBy = ({ refused }: Pick<AppearanceRow, 'refused'>): number[] =>
+  parseColumn(refused);
+
+/** Names a voice wherever it is heard, unless it has a name or the user has refused this one. */
+export async function offerName(tables: Tables, voice: number, speakerId: number): Promise<void> {
+  const rows = await tables.appearances.select({ voice }, ['conversation', 'speakerId', 'refused']);
+  if (rows.some((row) => row.speakerId !== null || refusedBy(row).includes(speakerId))) return;
+  await tables.appearances.update({ voice }, { speakerId });
+  await touch(tables, rows);
+}
+
 /** Takes some of a conversation's clusters out of every model's embeddings. */
 export async function dropEmbeddings(
   tables: Tables,
@@ -116,10 +134,24 @@ export async function eraseAppearances(tables: Tables, speakerId: number): Promi
   await touch(tables, appearances);
 }
 
+/** What the user has said is not the one is not the other either, unless they said that it is. */
 export async function moveAppearances(tables: Tables, from: number, to: number): Promise<void> {
   const moved = await tables.appearances.select({ speakerId: from }, ['conversation']);
   await tables.appearances.update({ speakerId: from }, { speakerId: to });
   await touch(tables, moved);
+  const all = await tables.appearances.select({}, [
+    'conversation',
+    'cluster',
+    'speakerId',
+    'refused',
+  ]);
+  for (const row of all.filter((row) => refusedBy(row).includes(from) && row.speakerId !== to)) {
+    const refused = JSON.stringify(refusedBy(row).map((id) => (id === from ? to : id)));
+    await tables.appearances.update(
+      { conversation: row.conversation, cluster: row.cluster },
+      { refused },
+    );
+  }
 }
 
 export async function eraseConversation(tables: Tables, id: string): Promise<void> {

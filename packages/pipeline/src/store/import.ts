@@ -1,4 +1,4 @@
-import { isEmbeddings, newVersion, putPart } from './conversations.js';
+import { isEmbeddings, newVersion, offerName, putPart, refusedBy } from './conversations.js';
 import { expectIntact, readExport, type ExportRecord } from './export-file.js';
 import {
   isConversationRecord,
@@ -8,7 +8,7 @@ import {
 } from './export-records.js';
 import { exactName, recordingLabel } from './names.js';
 import { addRecordings, createSpeaker, findSpeaker } from './speakers.js';
-import { advance, counter, type Recording, type Tables } from './tables.js';
+import { advance, counter, type AppearanceRow, type Recording, type Tables } from './tables.js';
 
 export interface ImportReport {
   /** In the file. */
@@ -100,22 +100,42 @@ class Importer {
     const row = { id, hash, pathKey, state, version, details: JSON.stringify(details) };
     await tables.conversations.put(row);
     for (const appearance of record.appearances) {
-      const { cluster, speaker, recording, erased, seconds, spans, refused } = appearance;
-      const voice = this.knownVoices.get(appearance.voice) ?? this.lastVoice + appearance.voice;
+      const { cluster, recording, erased, seconds, spans } = appearance;
+      const { voice, speakerId, refused } = await this.identityOf(appearance);
       await advance(tables, 'last voice', (last) => Math.max(last, voice));
       await tables.appearances.put({
-        ...{ conversation: id, cluster, voice, recording, erased, seconds },
-        speakerId: this.speakerIds.get(speaker) ?? null,
+        ...{ conversation: id, cluster, voice, speakerId, refused, recording, erased, seconds },
         spans: JSON.stringify(spans),
-        refused: JSON.stringify(refused.flatMap((name) => this.speakerIds.get(name) ?? [])),
       });
     }
   }
 
+  /** A voice has one name wherever it is heard, so one that the stores disagree on becomes two. */
+  private async identityOf(
+    there: ConversationRecord['appearances'][number],
+  ): Promise<Pick<AppearanceRow, 'voice' | 'speakerId' | 'refused'>> {
+    const speakerId = this.speakerIds.get(there.speaker) ?? null;
+    const refused = there.refused.flatMap((name) => this.speakerIds.get(name) ?? []);
+    const voice = this.knownVoices.get(there.voice) ?? [];
+    const [here] = await this.tables.appearances.select({ voice });
+    const agrees =
+      here &&
+      (speakerId === null
+        ? refused.every((id) => id !== here.speakerId)
+        : speakerId === here.speakerId);
+    if (!agrees) {
+      return { voice: this.lastVoice + there.voice, speakerId, refused: JSON.stringify(refused) };
+    }
+    return { ...here, refused: JSON.stringify([...new Set([...refusedBy(here), ...refused])]) };
+  }
+
   private async learnVoices(conversation: string, record: ConversationRecord): Promise<void> {
-    for (const here of await this.tables.appearances.select({ conversation })) {
+    for (const here of await this.tables.appearances.select({ conversation, erased: 0 })) {
       const there = record.appearances.find(({ spans }) => JSON.stringify(spans) === here.spans);
-      if (there) this.knownVoices.set(there.voice, here.voice);
+      if (!there) continue;
+      this.knownVoices.set(there.voice, here.voice);
+      const speakerId = this.speakerIds.get(there.speaker);
+      if (speakerId !== undefined) await offerName(this.tables, here.voice, speakerId);
     }
   }
 }

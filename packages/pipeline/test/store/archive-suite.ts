@@ -166,6 +166,15 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
       expect(await all()).toEqual(named('Ada'));
     });
 
+    it('keeps a wrong name off through a merge', async () => {
+      const { recognizer, voices, store, all } = await setUp(1);
+      await recognizer.enroll('Ada', await take('awb', 1));
+      await voices.unname('voice-1');
+      await recognizer.enroll('Eve', await take('rms', 1));
+      await store.merge('Ada', 'Eve');
+      expect(await all()).toEqual([UNNAMED[0]]);
+    });
+
     it('forgets an erased person in every program, and does not embed them again', async () => {
       const { open, conversations, voices, store, files, ids, all } = await setUp();
       const other = await otherModel(await open());
@@ -182,6 +191,20 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
         expect((await each.find(await clip('awb'))).found).toEqual([]);
         expect((await each.find(await clip('rms'))).found).toHaveLength(1);
       }
+    });
+
+    it('does not embed an erased person whom one analysis hid in another voice', async () => {
+      const { conversations, voices, store } = await setUp(0);
+      const { id } = await conversations.add(await episode(['awb', 1], ['slt', 1], ['slt', 2]));
+      await conversations.analyze(id);
+      await voices.name('voice-1', 'Ada');
+      await store.remove('Ada');
+      for (const count of [1, 2]) {
+        await conversations.requestAnalysis(id, { count });
+        await conversations.analyze(id);
+      }
+      expect((await voices.find(await clip('awb'))).found).toEqual([]);
+      expect((await voices.find(await clip('slt'))).found).toHaveLength(1);
     });
 
     it('keeps each model’s embeddings apart, and adds those that are lacking', async () => {
@@ -282,6 +305,15 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
       expect(await later.list()).toHaveLength(2);
     });
 
+    it('keeps live audio that ends just where a piece does', async () => {
+      const { conversations, store } = await setUp(0);
+      const { id } = await conversations.record({}, { sampleRate: 16000 });
+      await conversations.append(id, new Uint8Array(2 ** 20 - 44));
+      await conversations.finishRecording(id);
+      expect(Buffer.concat(await collect(conversations.audio(id)))).toHaveLength(2 ** 20);
+      expect(await store.check()).toEqual([]);
+    });
+
     it('does not save an analysis that was cancelled meanwhile', async () => {
       const { conversations, ids, all } = await setUp(1);
       await conversations.requestAnalysis(ids[0], { count: 1 });
@@ -290,6 +322,24 @@ export function describeArchive(kind: string, create: () => Promise<() => Promis
       expect((await conversations.show(ids[0])).options).toEqual({});
       await expect(conversations.commit(analysis)).rejects.toMatchObject({ code: 'stale-version' });
       expect(await all()).toEqual([UNNAMED[0]]);
+    });
+
+    it('gives a voice one name, whichever side of an import it was named on', async () => {
+      const { conversations, voices, store, ids, all } = await setUp();
+      const backup = new MemoryStore();
+      await backup.import(store.export());
+      await conversations.remove(ids[1]);
+      await voices.name('voice-1', 'Ada');
+      await store.import(backup.export());
+      expect((await all())[1]).toContain('Ada');
+
+      const earlier = await setUp(1);
+      await earlier.store.import(store.export());
+      for (const id of [earlier.ids[0], ids[1]]) expect(await earlier.labels(id)).toContain('Ada');
+      for (const each of [{ store, voices }, earlier]) {
+        await each.store.remove('Ada');
+        expect((await each.voices.find(await clip('awb'))).found).toEqual([]);
+      }
     });
 
     it('carries everything through an export, into an empty store or a used one', async () => {
