@@ -21,9 +21,10 @@ function measureSystem(command: readonly string[], db: string, material: Materia
   ];
 }
 
-/** Whole processes: against the peer, on one core and on two, and as rates for sizing. */
+/** Whole processes: against another system, on one core and on two, and as rates for sizing. */
 export async function measureBatches(material: Material): Promise<Table[]> {
   const { peer, scratch, voices, testFiles } = material;
+  const { peerName = peer?.split(' ').at(-1) } = material;
   const db = join(scratch, 'batches.db');
   const ours = measureSystem(CLI, db, material);
   const theirs = peer ? measureSystem(peer.split(' '), join(scratch, 'peer.db'), material) : [];
@@ -46,13 +47,12 @@ export async function measureBatches(material: Material): Promise<Table[]> {
 
   return [
     {
-      title: 'Against the peer',
-      header: ['Whole process', 'whospoke', 'Peer', 'Ratio'],
+      title: peerName ? `Against ${peerName}` : 'Whole commands',
+      header: ['Whole process', 'whospoke', ...(peerName ? [peerName, 'Ratio'] : [])],
       rows: ours.map((own, row) => [
         labels[row],
         own,
-        theirs[row],
-        theirs[row] && own / theirs[row],
+        ...(peer ? [theirs[row], own / theirs[row]] : []),
       ]),
     },
     {

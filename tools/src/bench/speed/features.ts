@@ -63,6 +63,7 @@ export function listening(
   ];
 }
 
+/** With `force`, since the same few voices are enrolled under many names. */
 export function enrolling(
   { speech, save }: Material,
   scale: number,
@@ -88,7 +89,7 @@ export function wholesale({ voices, save, scratch }: Material, scale: number): F
   const corpus = dirname(dirname(file));
   const [db, archive] = [`${corpus}.db`, `${corpus}.voices`];
   const freshPath = (): string => join(scratch, freshName());
-  run([...CLI, 'enroll', corpus, '--db', db]);
+  run([...CLI, 'enroll', corpus, '--force', '--db', db]);
   run([...CLI, 'speakers', 'export', archive, '--db', db]);
   return [
     {

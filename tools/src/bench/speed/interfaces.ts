@@ -11,7 +11,7 @@ const SCALES = [1, 10];
 
 export async function measureInterfaces(material: Material): Promise<Table[]> {
   const db = join(material.scratch, 'interfaces.db');
-  run([...CLI, 'enroll', material.enrollFolder, '--db', db]);
+  run([...CLI, 'enroll', material.enrollFolder, '--force', '--db', db]);
   const recognizer = await openRecognizer({ db });
   const [{ speaker }] = await recognizer.store.list();
   const server = await startServer(db);
@@ -36,7 +36,7 @@ export async function measureInterfaces(material: Material): Promise<Table[]> {
     }
   } finally {
     await server.stop();
-    await recognizer.store.close();
+    await recognizer.close();
   }
   const columns = Object.keys(interfaces).flatMap((name) => [name, `×${SCALES[1]}`]);
   return [{ title: 'Every interface', header: ['Wall ms', ...columns], rows }];

@@ -5,12 +5,16 @@ import { findAudioFiles } from '@whospoke/pipeline/corpus';
 import { looped } from '../api/workload.js';
 import { loadClips } from '../timelines/talk.js';
 
-export interface Peers {
+export interface BenchOptions {
+  /** The command of another system. */
   readonly peer?: string;
+  readonly peerName?: string;
   readonly python?: string;
+  /** How many people a large store has. */
+  readonly crowd: number;
 }
 
-interface Setting extends Peers {
+interface Setting extends BenchOptions {
   readonly enrollFolder: string;
   readonly testFolder: string;
   /** A folder that is removed at the end. */
