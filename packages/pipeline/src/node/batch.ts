@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { errorFrom, type ErrorCode } from '../core/errors.js';
@@ -147,14 +148,26 @@ export async function* inOrder<J extends Job>(
 
 const commits = (job: Job): boolean => kindOf(job).commit !== undefined;
 
+/**
+ * Milliseconds spent computing, or waiting for a decoder or a database. Unlike the wall clock, it
+ * stands still while other programs have the cores or a commit syncs, which no thread would mend.
+ */
+function workClock(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000 + performance.eventLoopUtilization().idle;
+}
+
 /** From the jobs done so far, the milliseconds of work that are left. Zero until it can tell. */
 function workEstimator(jobs: number): (done: number) => number {
-  let cold: { until: number; done: number } | undefined;
+  let warmsAt: number | undefined;
+  let cold = { done: 0, wall: 0, work: 0 };
   return (done) => {
-    cold ??= { until: performance.now() + COLD_MS, done };
-    const warmMs = performance.now() - cold.until;
-    if (warmMs < 0) cold.done = done;
-    return warmMs < COLD_MS || done <= cold.done
+    const [wall, work] = [performance.now(), workClock()];
+    warmsAt ??= work + COLD_MS;
+    if (work < warmsAt) cold = { done, wall, work };
+    // The work clock counts every thread of the process, and so may run ahead.
+    const warmMs = Math.min(wall - cold.wall, work - cold.work);
+    return work < warmsAt + COLD_MS || done <= cold.done
       ? 0
       : (warmMs / (done - cold.done)) * (jobs - done);
   };
