@@ -85,7 +85,8 @@ export function melCenters({ bands, lowHz, highHz }: MelScale): number[] {
     throw new RangeError(`Cannot lay ${bands} mel filters from ${lowHz} to ${highHz} Hz.`);
   }
   const step = (toMel(highHz) - toMel(lowHz)) / (bands + 1);
-  return Array.from({ length: bands }, (_, band) => toHz(toMel(lowHz) + (band + 1) * step));
+  const low = toMel(lowHz);
+  return new Array(bands).fill(0).map((_, band) => toHz(low + (band + 1) * step));
 }
 
 /**

@@ -53,14 +53,16 @@ export class NoiseFloor {
   /** By how many dB the frame at `frames[from]` stands clear of the noise, averaged over bands. */
   excess(frames: Float32Array, from: number): number {
     const { levels } = this;
+    if (levels[0] === Infinity) return 0;
     const known = Math.min(1, this.heard / (MARGIN_BLOCKS * this.blockFrames));
     const margin = FIRST_MARGIN_DB + known * (MARGIN_DB - FIRST_MARGIN_DB);
     let sum = 0;
     for (let band = 0; band < levels.length; band++) {
       const over = frames[from + band] - levels[band] - margin;
-      if (over > 0) sum += over;
+      // Twice the positive part, without a branch that the processor would often guess wrong.
+      sum += over + Math.abs(over);
     }
-    return sum / levels.length;
+    return sum / 2 / levels.length;
   }
 
   private nextBlock(): void {

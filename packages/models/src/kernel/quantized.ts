@@ -18,7 +18,8 @@ export function quantize(vector: Float32Array): QuantizedVector {
   for (let i = 0; i < vector.length; i++) peak = Math.max(peak, Math.abs(vector[i]));
   const scale = peak / 127 || 1;
   const values = new Int8Array(vector.length);
-  for (let i = 0; i < values.length; i++) values[i] = Math.round(vector[i] / scale);
+  // As `Math.round`, which branches.
+  for (let i = 0; i < values.length; i++) values[i] = Math.floor(vector[i] / scale + 0.5);
   return { values, scale };
 }
 

@@ -21,7 +21,9 @@ const MOST_TRIED = 64;
 /** The root mean square of each 10 ms, less its mean, smoothed over its neighbours. */
 export function envelopeOf(pieces: Iterable<Float32Array>): Float32Array {
   const powers = [0];
-  let [sum, squares, count] = [0, 0, 0];
+  let sum = 0;
+  let squares = 0;
+  let count = 0;
   for (const samples of pieces) {
     for (let i = 0; i < samples.length; i++) {
       sum += samples[i];
@@ -32,7 +34,7 @@ export function envelopeOf(pieces: Iterable<Float32Array>): Float32Array {
     }
   }
   powers.push(0);
-  return Float32Array.from({ length: powers.length - 2 }, (_, i) =>
+  return new Float32Array(powers.length - 2).map((_, i) =>
     Math.sqrt(powers[i] + 2 * powers[i + 1] + powers[i + 2]),
   );
 }

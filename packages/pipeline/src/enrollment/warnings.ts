@@ -48,16 +48,17 @@ export const listOf = (labels: readonly string[]): string =>
 /** What is wrong with a recording of speech that still has its short pauses. */
 export function flawsOf({ pcm }: Speech): Flaw[] {
   const samples = new Int16Array(pcm.buffer, pcm.byteOffset, pcm.length / 2);
-  const high = NEAR_PEAK * peakOf(samples);
+  const highSquare = (NEAR_PEAK * peakOf(samples)) ** 2;
   const powers = new Float64Array(Math.floor(samples.length / BLOCK));
   let nearPeak = 0;
   for (let block = 0; block < powers.length; block++) {
     let sum = 0;
     let squares = 0;
     for (let i = block * BLOCK; i < (block + 1) * BLOCK; i++) {
+      const square = samples[i] * samples[i];
       sum += samples[i];
-      squares += samples[i] * samples[i];
-      if (Math.abs(samples[i]) > high) nearPeak++;
+      squares += square;
+      if (square > highSquare) nearPeak++;
     }
     powers[block] = squares - (sum * sum) / BLOCK;
   }

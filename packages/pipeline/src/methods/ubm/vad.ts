@@ -39,6 +39,11 @@ export function vadInputs({ columns, data }: Matrix, frames: readonly number[]):
   return inputs;
 }
 
+/** max(0, x) without a branch, which the processor would guess wrong half of the time. */
+function rectified(x: number): number {
+  return (x + Math.abs(x)) / 2;
+}
+
 /** Two layers of rectifiers. The second sees the first, and running means of it. */
 export class VadNetwork {
   private readonly layers: readonly PreparedMatrix[];
@@ -59,21 +64,22 @@ export class VadNetwork {
     const { units, layers } = this;
     const first = layers[0].leftMultiply(inputs).data;
     const context = zeros(inputs.rows, units + means.length + 1);
+    const seen = context.data;
     for (let step = 0, to = 0; step < inputs.rows; step++) {
       const row = to;
-      for (let i = 0; i < units; i++) context.data[to++] = Math.max(0, first[step * units + i]);
+      for (let i = 0; i < units; i++) seen[to++] = rectified(first[step * units + i]);
       for (let pool = 0, at = 0; pool < POOLING_RATES.length; pool++) {
         const rate = POOLING_RATES[pool];
         for (let i = 0; i < units; i++, at++) {
-          context.data[to++] = means[at] += rate * (context.data[row + i] - means[at]);
+          seen[to++] = means[at] += rate * (seen[row + i] - means[at]);
         }
       }
-      context.data[to++] = 1;
+      seen[to++] = 1;
     }
     const second = layers[1].leftMultiply(context);
     const hidden = zeros(inputs.rows, second.columns + 1);
     for (let from = 0, to = 0; to < hidden.data.length; hidden.data[to++] = 1) {
-      for (let i = 0; i < second.columns; i++) hidden.data[to++] = Math.max(0, second.data[from++]);
+      for (let i = 0; i < second.columns; i++) hidden.data[to++] = rectified(second.data[from++]);
     }
     return [inputs, context, hidden, layers[2].leftMultiply(hidden)];
   }
