@@ -61,7 +61,9 @@ describe('several tracks', () => {
         const options = { allowDamaged, onSkippedTrack() {} };
         const reading = stretches(isPiped ? piped(mutant) : mutant, options);
         if ((await outcome(reading)) !== 'read') return true;
-        return (await reading).every(({ channels }) => channels.every((one) => one.every(Number.isFinite)));
+        return (await reading).every(({ channels }) =>
+          channels.every((one) => one.every(Number.isFinite)),
+        );
       });
       await fc.assert(property, { seed: 1, numRuns: MUTATIONS, endOnFailure: true });
     },
