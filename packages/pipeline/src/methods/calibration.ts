@@ -23,12 +23,15 @@ export interface Cohort {
   readonly mean: number;
 }
 
-/** More speech than the calibration has seen makes nothing surer. */
-const MOST_SECONDS = 30;
+/** A longer enrolment than the calibration has seen makes nothing surer. */
+const MOST_ENROLLED_SECONDS = 30;
+/** Scores go on growing up to here, a stranger's too, so the allowance for length must follow them. */
+const MOST_TEST_SECONDS = 120;
 /** A cohort of this size is half believed. */
 const HALF_COHORT = 2;
 
-const shortness = (seconds: number): number => 1 / Math.sqrt(1 + Math.min(seconds, MOST_SECONDS));
+const shortness = (seconds: number, most: number): number =>
+  1 / Math.sqrt(1 + Math.min(seconds, most));
 
 /**
  * What the LLR of a cosine score depends on. Scores grow with the length of both sides. They also
@@ -37,8 +40,8 @@ const shortness = (seconds: number): number => 1 / Math.sqrt(1 + Math.min(second
  */
 export function cosineInputs(score: number, test: Side, enrolled: Side, cohort: Cohort): number[] {
   const noCohort = HALF_COHORT / (cohort.size + HALF_COHORT);
-  const shortTest = shortness(test.seconds);
-  const shortEnrollment = shortness(enrolled.seconds);
+  const shortTest = shortness(test.seconds, MOST_TEST_SECONDS);
+  const shortEnrollment = shortness(enrolled.seconds, MOST_ENROLLED_SECONDS);
   return [
     score,
     score * shortTest,
