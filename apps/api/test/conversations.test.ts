@@ -180,14 +180,14 @@ describe('a saved conversation', () => {
 test('erasing a person lists the kept audio that holds them, or erases it too', async () => {
   const server = await serverForTest();
   await server.enroll('awb');
-  await server.enroll('slt');
+  await server.enroll('rms');
   const { id } = await saved(server, '?title=Talk');
   const other = await saved(server, '', encodeWav(new Float32Array(WORKING_RATE)));
   expect(await server.call('DELETE', '/v1/speakers/awb')).toEqual({
     status: 200,
     body: { conversations: [{ id, title: 'Talk', erased: false }] },
   });
-  const erasure = await server.call('DELETE', '/v1/speakers/slt?eraseConversations=true');
+  const erasure = await server.call('DELETE', '/v1/speakers/rms?eraseConversations=true');
   expect(erasure.body.conversations).toMatchObject([{ id, erased: true }]);
   expect((await server.call('GET', '/v1/conversations')).body).toMatchObject([{ id: other.id }]);
 });

@@ -91,7 +91,7 @@ async function telephone(path: string, law: 'mulaw' | 'alaw' = 'mulaw') {
 }
 
 describe('telephony', () => {
-  beforeAll(() => server.enroll('awb').then(() => server.enroll('slt')));
+  beforeAll(() => server.enroll('awb').then(() => server.enroll('rms')));
   const namesIn = (summary) => summary.speakers.map(({ speaker }) => speaker).sort();
 
   test.each(['mulaw', 'alaw'] as const)(
@@ -99,7 +99,7 @@ describe('telephony', () => {
     async (law) => {
       const sides = [
         await telephone('voices/awb/1.opus', law),
-        await telephone('voices/slt/1.opus', law),
+        await telephone('voices/rms/1.opus', law),
       ];
       const live = await openLive(server, `?encoding=${law}&sampleRate=8000&channels=2`, {
         headers,
@@ -107,7 +107,7 @@ describe('telephony', () => {
       live.send(Uint8Array.from({ length: 2 * 8 * 8000 }, (_, i) => sides[i % 2][i >> 1]));
       await live.end();
       const summary = live.messages.at(-1);
-      expect(namesIn(summary)).toEqual(['awb', 'slt']);
+      expect(namesIn(summary)).toEqual(['awb', 'rms']);
       expect(summary).toMatchObject({
         duration: 8,
         speakers: Array(2).fill({ overlapSeconds: expect.toSatisfy((s) => s > 4) }),
@@ -150,11 +150,11 @@ describe('telephony', () => {
       'inbound',
       'outbound',
     ]);
-    const [awb, slt] = [await telephone('voices/awb/1.opus'), await telephone('voices/slt/1.opus')];
+    const [awb, rms] = [await telephone('voices/awb/1.opus'), await telephone('voices/rms/1.opus')];
     for (let at = 0; at < 64_000; at += 160) twilio.media('inbound', awb, at);
     twilio.frame('dtmf', { track: 'inbound_track', digit: '1' });
     twilio.frame('mark', { name: 'greeting' });
-    for (let at = 0; at < 64_000; at += 160) twilio.media('outbound', slt, at, 10_000);
+    for (let at = 0; at < 64_000; at += 160) twilio.media('outbound', rms, at, 10_000);
     twilio.stop();
     twilio.socket.close();
 
@@ -163,7 +163,7 @@ describe('telephony', () => {
       .split('\n\n')
       .map((event) => JSON.parse(event.slice('data: '.length)));
     const summary = followed.at(-1);
-    expect(namesIn(summary)).toEqual(['awb', 'slt']);
+    expect(namesIn(summary)).toEqual(['awb', 'rms']);
     expect(summary.duration).toBeCloseTo(18, 1);
     expect(summary.turns.find(({ start }) => start > 8).start).toBeCloseTo(10, 0);
     expect(await analyzed(server, followed[0].conversation)).toMatchObject({

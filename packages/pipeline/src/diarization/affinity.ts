@@ -32,8 +32,6 @@ export interface Affinities {
 
 /** How much speech counts when someone else speaks through all of it. */
 export const SHARED_WEIGHT = 0.2;
-/** How much affinity counts between different channels, which seldom hold one person. */
-const OTHER_CHANNEL_SHARE = 0.8;
 
 /** Chance can leave a small cluster with no cohesion, or less. */
 const LEAST_COHESION = 0.3;
@@ -61,8 +59,9 @@ export function centroidOf(
 export const affinityOf = (
   a: Centroid,
   b: Centroid,
+  { otherChannelShare }: Tuning,
   product: number = dot(a.vector, b.vector),
-): number => (a.channel === b.channel ? product : OTHER_CHANNEL_SHARE * product);
+): number => (a.channel === b.channel ? product : otherChannelShare * product);
 
 /** Several centroids as one. */
 export function meanOf(members: readonly Centroid[], cohesion: number): Centroid {
@@ -73,13 +72,13 @@ export function meanOf(members: readonly Centroid[], cohesion: number): Centroid
   return { vector, weight, cohesion, channel };
 }
 
-export function affinitiesOf(items: readonly Centroid[]): Affinities {
+export function affinitiesOf(items: readonly Centroid[], tuning: Tuning): Affinities {
   const vectors = zeros(items.length, items[0].vector.length);
   items.forEach(({ vector }, i) => rowOf(vectors, i).set(vector));
   const matrix = multiply(vectors, vectors, { transposeRight: true });
   items.forEach((a, i) => {
     const row = rowOf(matrix, i);
-    items.forEach((b, j) => (row[j] = i === j ? a.cohesion : affinityOf(a, b, row[j])));
+    items.forEach((b, j) => (row[j] = i === j ? a.cohesion : affinityOf(a, b, tuning, row[j])));
   });
   return { matrix, weights: items.map(({ weight }) => weight) };
 }

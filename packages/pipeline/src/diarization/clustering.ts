@@ -36,11 +36,16 @@ export interface Clustering {
   readonly centroids: readonly Centroid[];
 }
 
+/** The candidate whom some items' speech is recognised as, if any. Known voices come first, then chunks. */
+export type Recognize = (items: readonly number[]) => number | undefined;
+
 const ROUNDS = 2;
 /** Sound this near to a chunk shares its words and its moment, so it is no witness for it. */
 const OWN_SOUND_SECONDS = 0.7;
 /** Taken from the affinity of chunks that are spoken at once. */
 const SIMULTANEOUS_AFFINITY = 0.3;
+/** Taken from the affinity of clusters that are recognised as two people. */
+const RIVAL_AFFINITY = 0.5;
 /** Times the root of the seconds of speech: a seed has 2 s in a short clip, and 5 s in minutes. */
 const SEEDS_FACTOR = 2;
 
@@ -64,7 +69,7 @@ export class Clusterer {
     private readonly tuning: Tuning,
   ) {
     this.items = [...known, ...chunks];
-    this.affinities = affinitiesOf(this.items);
+    this.affinities = affinitiesOf(this.items, tuning);
     const trackOf = (i: number): string => `${chunks[i].channel} ${chunks[i].localSpeaker}`;
     this.tracks = [...groupBy(chunks.keys(), trackOf).values()];
     this.simultaneous = chunks.map((chunk, i) => {
@@ -80,14 +85,14 @@ export class Clusterer {
     });
   }
 
-  cluster({ min, max }: Bounds, band: Band): Clustering {
+  cluster({ min, max }: Bounds, band: Band, recognize?: Recognize): Clustering {
     const { items, tuning } = this;
     let labels = tuning.seedSeconds
       ? this.resegmented(this.seeds(tuning.seedSeconds, min), min)
       : [...items.keys()];
     for (let round = 0; round < ROUNDS; round++) {
       labels = this.resegmented(
-        this.merged(labels, { linkage: linkageOf(tuning, band), min, max }),
+        this.merged(labels, { linkage: linkageOf(tuning, band), min, max }, recognize),
         min,
       );
     }
@@ -135,8 +140,19 @@ export class Clusterer {
     return rowOf(this.affinities.matrix, this.known.length + chunk);
   }
 
-  private merged(labels: readonly number[], options: AgglomerativeOptions): number[] {
+  private merged(
+    labels: readonly number[],
+    options: AgglomerativeOptions,
+    recognize?: Recognize,
+  ): number[] {
     const { matrix, weights } = grouped(this.affinities, labels);
+    const members = groupBy(labels.keys(), (i) => labels[i]);
+    const people = weights.map((_, label) => recognize?.(members.get(label)!));
+    const recognized = [...people.keys()].filter((label) => people[label] !== undefined);
+    for (const a of recognized) {
+      for (const b of recognized)
+        if (people[a] !== people[b]) rowOf(matrix, a)[b] -= RIVAL_AFFINITY;
+    }
     const merged = agglomerate(matrix, { ...options, weights });
     return labels.map((label) => merged[label]);
   }

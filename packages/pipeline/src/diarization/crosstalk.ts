@@ -206,8 +206,13 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
   private couple(source: number, copy: number, lag: number): void {
     const gain = gainBetween(this.histories[source], this.histories[copy], lag);
     this.couplings[copy].set(source, { gain, lag });
-    if ((this.couplings[source].get(copy)?.gain ?? 0) >= ONE_SOUND)
-      {this.couplings[source].delete(copy);}
+    if ((this.couplings[source].get(copy)?.gain ?? 0) >= ONE_SOUND) {
+      this.couplings[source].delete(copy);
+    }
+    // A stream cannot wait to measure the way back, so until then it is taken to be the same.
+    if (!this.looksAhead && gain < 1 / ONE_SOUND && !this.couplings[source].has(copy)) {
+      this.couplings[source].set(copy, { gain, lag });
+    }
   }
 
   /** No more can be leaking into a channel than it holds. */
@@ -215,8 +220,9 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
     const coupling = this.couplings[copy].get(source);
     if (!coupling) return;
     const gain = gainBetween(this.histories[source], this.histories[copy], coupling.lag);
-    if (gain < Math.min(coupling.gain, 1) / ONE_SOUND)
-      {this.couplings[copy].set(source, { ...coupling, gain });}
+    if (gain < Math.min(coupling.gain, 1) / ONE_SOUND) {
+      this.couplings[copy].set(source, { ...coupling, gain });
+    }
   }
 
   /** The power that reaches a channel from the others, whose reverberation halves with each step. */

@@ -6,7 +6,7 @@ import { groupBy } from '../core/group-by.js';
 import type { Band, FrameScorer } from '../methods/method.js';
 import { centroidOf, type Centroid } from './affinity.js';
 import { chunksOf, pooled, type Blocks, type Chunk, type Speech } from './chunks.js';
-import { Clusterer } from './clustering.js';
+import { Clusterer, type Recognize } from './clustering.js';
 import { MAX_VOICES, type Bounds, type Settings } from './options.js';
 import { FRAME_SCALE, tuningOf } from './tuning.js';
 import type { Attribution } from './turns.js';
@@ -47,6 +47,8 @@ export class Diarizer {
     private readonly blocks: Blocks,
     private readonly settings: Settings,
     private readonly closedSet?: ClosedSet,
+    /** Who some speech is, if anyone. Two people are then not taken for one, however alike. */
+    private readonly recognize?: (speech: Speech) => number | undefined,
   ) {
     this.offset = settings.offset;
   }
@@ -98,7 +100,7 @@ export class Diarizer {
   }
 
   private cluster(chunks: readonly Chunk[], bounds: Bounds): void {
-    const { blocks, voices, closedSet } = this;
+    const { blocks, voices, closedSet, recognize } = this;
     if (voices.length + chunks.length === 0) return;
     const { space } = blocks.embedder;
     const band = (this.band ??= space.band(pooled(blocks, chunks).forEmbedding));
@@ -112,12 +114,22 @@ export class Diarizer {
     });
     const known = voices.map(({ centroid }) => centroid);
     const clusterer = new Clusterer(known, embedded, tuning);
+    const speech = [...voices.map((voice) => voice.speech), ...chunks];
+    const recognizeItems: Recognize | undefined =
+      recognize &&
+      ((items) =>
+        recognize(
+          pooled(
+            blocks,
+            items.map((i) => speech[i]),
+          ),
+        ));
     const { labels, confidences, centroids, candidates } = closedSet
       ? clusterer.assign(
           frameLogLikelihoodsOf(chunks, closedSet),
           voices.map(({ candidate }) => candidate!),
         )
-      : { ...clusterer.cluster(bounds, band), candidates: [] };
+      : { ...clusterer.cluster(bounds, band, recognizeItems), candidates: [] };
 
     const earlier = groupBy(voices.keys(), (i) => labels[i]);
     const added = groupBy(chunks.keys(), (i) => labels[voices.length + i]);

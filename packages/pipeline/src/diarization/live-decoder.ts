@@ -7,9 +7,15 @@ import { SHARED_WEIGHT } from './affinity.js';
 import { framesAt, speechAt, unsharedPart, type Blocks } from './chunks.js';
 import { posterior } from './clustering.js';
 import { PAST_SECONDS, type LiveChannel } from './live-channel.js';
-import { survivorOf, type LiveVoice, type LiveVoices, type Observation } from './live-voices.js';
+import {
+  isElsewhere,
+  survivorOf,
+  type LiveVoice,
+  type LiveVoices,
+  type Observation,
+} from './live-voices.js';
 import type { SpeechSegment } from './segmentation.js';
-import { FRAME_SCALE, OVERLAP_PENALTY, switchPenalty } from './tuning.js';
+import { FRAME_SCALE, OTHER_CHANNEL_PENALTY, OVERLAP_PENALTY, switchPenalty } from './tuning.js';
 
 /** The part of a segment that is due for its decision. */
 export interface Step extends Span {
@@ -128,7 +134,7 @@ export class LiveDecoder {
     const share = this.voices.tuning.live.contextSeconds > 0 && goesOn ? FRESH_SHARE : 1;
     const totals: Scores = new Map();
     for (const state of ((present ?? ahead)?.scores ?? previous?.totals ?? totals).keys()) {
-      const entered = entry - (state === 'new' ? this.voices.tuning.live.newVoicePenalty : 0);
+      const entered = entry - this.entryPenalty(state, step);
       const total = Math.max(previous?.totals.get(state) ?? -Infinity, entered) - entry;
       const isBusy = speaking.some((voice) => this.isOf(state, voice));
       totals.set(
@@ -137,6 +143,13 @@ export class LiveDecoder {
       );
     }
     return totals;
+  }
+
+  private entryPenalty(state: State, { channel }: Step): number {
+    if (state === 'new') return this.voices.tuning.live.newVoicePenalty;
+    return typeof state !== 'number' && isElsewhere(state, channel.index)
+      ? OTHER_CHANNEL_PENALTY
+      : 0;
   }
 
   private withNovelty(scores: Scores): Scores {

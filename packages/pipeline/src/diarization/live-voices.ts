@@ -16,7 +16,7 @@ import type { Band } from '../methods/method.js';
 import { pooled, type Blocks, type Speech } from './chunks.js';
 import { anonymousLabels } from './naming.js';
 import type { Settings } from './options.js';
-import { tuningOf, type Tuning } from './tuning.js';
+import { OTHER_CHANNEL_PENALTY, tuningOf, type Tuning } from './tuning.js';
 import type { Label } from './turns.js';
 
 /** Some of one local speaker's latest speech. */
@@ -33,6 +33,8 @@ export interface LiveVoice extends Label {
   heard?: Observation;
   /** How much speech it had when it was last compared with the candidates. */
   reviewedSeconds: number;
+  /** Per candidate, its LLR at that time. */
+  llrs?: Float32Array;
   /** The earlier voice that it turned out to be. */
   mergedInto?: LiveVoice;
 }
@@ -50,6 +52,10 @@ const SAME_TIME_SECONDS = 0.1;
 
 export const survivorOf = (voice: LiveVoice): LiveVoice =>
   voice.mergedInto ? survivorOf(voice.mergedInto) : voice;
+
+/** Whether a voice is known from a channel other than this one. */
+export const isElsewhere = ({ heard }: LiveVoice, channel: number): boolean =>
+  heard !== undefined && heard.centroid.channel !== channel;
 
 export class LiveVoices {
   /** Those that have not been merged, the oldest first. */
@@ -75,6 +81,7 @@ export class LiveVoices {
     this.candidates = candidates;
     return this.all.flatMap((voice) => {
       voice.reviewedSeconds = 0;
+      voice.llrs = undefined;
       if (!voice.person) return [];
       const place = candidates?.ids.indexOf(voice.person.id) ?? -1;
       return this.name(voice, place, voice.person.confidence);
@@ -116,7 +123,8 @@ export class LiveVoices {
     if (!heard) return -Infinity;
     const { tuning } = this;
     const { cohesion } = heard.centroid;
-    const affinity = affinityOf(centroid, heard.centroid) / Math.max(LEAST_COHESION, cohesion);
+    const affinity =
+      affinityOf(centroid, heard.centroid, tuning) / Math.max(LEAST_COHESION, cohesion);
     return (
       tuning.scale *
       reliability(centroid.weight, tuning) *
@@ -160,7 +168,7 @@ export class LiveVoices {
     const weight = a.weight + b.weight;
     const products =
       a.weight ** 2 * a.cohesion +
-      2 * a.weight * b.weight * affinityOf(a, b) +
+      2 * a.weight * b.weight * affinityOf(a, b, this.tuning) +
       b.weight ** 2 * b.cohesion;
     voice.heard = {
       start: Math.min(heard.start, added.start),
@@ -171,11 +179,16 @@ export class LiveVoices {
   }
 
   private areOne(a: LiveVoice, b: LiveVoice): boolean {
-    if (a.person && b.person) return a.person.id === b.person.id;
+    if (a.person && b.person) {
+      if (a.person.id !== b.person.id) return false;
+      if (!a.heard || !isElsewhere(b, a.heard.centroid.channel)) return true;
+    }
     if (!a.heard || !b.heard) return false;
     const [first, second] = [a.heard.centroid, b.heard.centroid];
     if (Math.min(first.weight, second.weight) < this.tuning.halfSeconds) return false;
-    return linkageOf(this.tuning, this.band!)(affinityOf(first, second), first, second) > 0;
+    return (
+      linkageOf(this.tuning, this.band!)(affinityOf(first, second, this.tuning), first, second) > 0
+    );
   }
 
   /** The earlier voice lives on, and both have the name that either had. */
@@ -199,7 +212,8 @@ export class LiveVoices {
     );
     if (!candidates || speech.seconds < Math.max(due, MIN_SPEECH_SECONDS)) return [];
     voice.reviewedSeconds = speech.seconds;
-    const posteriors = confidences(candidates.scorer.score(speech.forNaming).llrs);
+    voice.llrs = candidates.scorer.score(speech.forNaming).llrs;
+    const posteriors = confidences(this.besideOtherChannels(voice, voice.llrs));
     const best = argmax(posteriors);
     const isFree = !speaking.some(
       (other) => other !== voice && other.person?.id === candidates.ids[best],
@@ -209,6 +223,17 @@ export class LiveVoices {
     }
     const own = voice.person ? candidates.ids.indexOf(voice.person.id) : -1;
     return own >= 0 && posteriors[own] < KEEP_CONFIDENCE ? this.name(voice, -1, 0) : [];
+  }
+
+  /** A name is unlikely to be this voice's if a voice on another channel has it, and fits it better. */
+  private besideOtherChannels({ heard }: LiveVoice, llrs: Float32Array): Float32Array {
+    const odds = llrs.slice();
+    for (const other of this.all) {
+      if (!other.person || !other.llrs || !isElsewhere(other, heard!.centroid.channel)) continue;
+      const place = this.candidates!.ids.indexOf(other.person.id);
+      if (other.llrs[place] > llrs[place]) odds[place] = llrs[place] - OTHER_CHANNEL_PENALTY;
+    }
+    return odds;
   }
 
   /** Gives a voice the name of the candidate at this place, or none for -1. */

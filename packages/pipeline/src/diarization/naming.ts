@@ -2,10 +2,17 @@
 import { argmax } from '@whospoke/models';
 import { Intervals } from '../core/intervals.js';
 import type { Candidates } from '../identification/candidates.js';
-import { MIN_SPEECH_SECONDS, confidences, logStrangerWeight } from '../identification/decision.js';
+import {
+  DEFAULT_MIN_CONFIDENCE,
+  MIN_SPEECH_SECONDS,
+  confidences,
+  logStrangerWeight,
+} from '../identification/decision.js';
+import type { Speech } from './chunks.js';
 import { posterior } from './clustering.js';
 import type { Voice } from './diarizer.js';
 import type { Settings } from './options.js';
+import { OTHER_CHANNEL_PENALTY } from './tuning.js';
 
 export interface Name {
   readonly speaker: string;
@@ -36,6 +43,14 @@ function speakerPrior(known: number, others: number, candidates: number): number
   return Math.max(0, Math.log(odds * stranger));
 }
 
+/** The place of the candidate whom `identify` would take this speech for, if any. */
+export function recognized(speech: Speech, { scorer }: Candidates): number | undefined {
+  if (speech.seconds < MIN_SPEECH_SECONDS) return undefined;
+  const posteriors = confidences(scorer.score(speech.forNaming).llrs);
+  const best = argmax(posteriors);
+  return posteriors[best] >= DEFAULT_MIN_CONFIDENCE ? best : undefined;
+}
+
 /**
  * A name for each voice that has one, from all of its speech. The surest voices choose first.
  * Several may be one person's, unless they talk at once or that would leave fewer than `min`.
@@ -53,7 +68,7 @@ export function nameVoices(
   const holders = new Map<number, number[]>();
   let [strangers, spare] = [0, voices.length - min];
   for (const voice of [...voices.keys()].sort((a, b) => surest[b] - surest[a])) {
-    const { speech } = voices[voice];
+    const { speech, centroid } = voices[voice];
     const prior = speakerPrior(holders.size, holders.size + strangers, names.length);
     const isFull = holders.size === names.length;
     const odds = llrs[voice].map((llr, candidate) => {
@@ -61,6 +76,8 @@ export function nameVoices(
       if (!own) return llr + prior;
       const isTaken = spare <= 0 || own.some((other) => talkAtOnce(times[voice], times[other]));
       if (isTaken && !(closedSet && isFull)) return -Infinity;
+      if (own.every((other) => voices[other].centroid.channel !== centroid.channel))
+        return llr - OTHER_CHANNEL_PENALTY;
       return closedSet ? llr - SECOND_VOICE_PENALTY : llr;
     });
     const best = argmax(odds);

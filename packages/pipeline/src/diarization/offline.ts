@@ -9,9 +9,10 @@ import { pooled, type Blocks, type Speech } from './chunks.js';
 import { mixed } from './crosstalk.js';
 import { Diarizer, type Voice } from './diarizer.js';
 import type { Enrolled } from './enrolled.js';
-import { anonymousLabels, nameVoices, type Name } from './naming.js';
+import { anonymousLabels, nameVoices, recognized, type Name } from './naming.js';
 import { MAX_VOICES, type Settings } from './options.js';
 import type { Engine } from './tracker.js';
+import { tuningOf } from './tuning.js';
 import { TurnWriter, type Attribution, type Label } from './turns.js';
 
 /** What is known of one of a timeline's voices, beside its turns. */
@@ -45,8 +46,14 @@ export class OfflineEngine implements Engine {
     const { first } = enrolled;
     const isFree = settings.min === 1 && settings.max === MAX_VOICES;
     const closedSet =
-      settings.closedSet && isFree && first && isFrameScorer(first.scorer) ? { size: first.names.length, scorer: first.scorer } : undefined;
-    this.diarizer = new Diarizer(blocks, settings, closedSet);
+      settings.closedSet && isFree && first && isFrameScorer(first.scorer)
+        ? { size: first.names.length, scorer: first.scorer }
+        : undefined;
+    const recognize =
+      first && blocks.method === blocks.embedder && tuningOf(blocks.embedder).heedsNames
+        ? (speech: Speech) => recognized(speech, first)
+        : undefined;
+    this.diarizer = new Diarizer(blocks, settings, closedSet, recognize);
   }
 
   get turns(): readonly VoiceTurn[] {

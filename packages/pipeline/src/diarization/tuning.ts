@@ -14,12 +14,16 @@ export interface Tuning {
   readonly threshold: Readonly<Record<Band, number>>;
   /** How much lower that is for each unit of doubt about the two, and at most. */
   readonly slack: { readonly rate: number; readonly most: number };
+  /** How much affinity counts between different channels, which seldom hold one person. */
+  readonly otherChannelShare: number;
   /** What a chunk's own sound counts as in its voice. A voice of one chunk survives by it. */
   readonly ownAffinity: number;
   /** Seconds of no affinity that every voice is taken to have, so that chance holds no small one. */
   readonly priorSeconds: number;
   /** Where a chunk says too little to be clustered, runs of this length are clustered first. */
   readonly seedSeconds?: number;
+  /** Whether clustering asks who is enrolled, because alone it takes similar people for one. */
+  readonly heedsNames: boolean;
   readonly live: {
     /** The time between decisions. */
     readonly stepSeconds: number;
@@ -40,8 +44,10 @@ const NETWORK: Tuning = {
   // A telephone line makes all voices more alike.
   threshold: { wide: 0.75, narrow: 0.82 },
   slack: { rate: 0.14, most: Infinity },
+  otherChannelShare: 0.8,
   ownAffinity: 0.5,
   priorSeconds: 0,
+  heedsNames: false,
   live: {
     stepSeconds: 0.5,
     contextSeconds: 0.5,
@@ -58,9 +64,11 @@ const SUPERVECTOR: Tuning = {
   scale: 90,
   threshold: { wide: 0.57, narrow: 0.57 },
   slack: { rate: 0.045, most: 0.2 },
+  otherChannelShare: 0.6,
   ownAffinity: 0.3,
   priorSeconds: 1.5,
   seedSeconds: 1.2,
+  heedsNames: true,
   live: {
     stepSeconds: 0.3,
     contextSeconds: 0,
@@ -78,6 +86,9 @@ export const switchPenalty = (followsPause: boolean): number => (followsPause ? 
 
 /** The cost in nats of each second in which one voice would be two simultaneous speakers. */
 export const OVERLAP_PENALTY = 4;
+
+/** The cost in nats of one person on two channels, which as a rule hold a party each. */
+export const OTHER_CHANNEL_PENALTY = 7;
 
 /** What a frame scorer's log-likelihoods count as, since neighbouring frames say much the same. */
 export const FRAME_SCALE = 0.7;

@@ -1,6 +1,7 @@
 import { Recognizer, WORKING_RATE } from '@whospoke/pipeline';
 import { describe, expect, it } from 'vitest';
 import { joined, part, silence, take } from '../recognizer/voices.js';
+import { enrolled, orderOf } from './talks.js';
 
 /** One speaks until 8 s and the other from 5 to 13 s, much more quietly. */
 const first = joined(part(await take('rms', 2), 1, 9), silence(5)).samples;
@@ -23,13 +24,21 @@ describe.each([false, true])('channels that hold different people (live: %s)', (
     ['as two stereo tracks', [first, first, second, second]],
   ])('are each heard once, %s', async (_, channels) => {
     const { speakers } = await diarize(channels, live);
-    // Live, a leak is heard until it has once sounded alone for long enough to be measured.
-    const heard = speakers.filter(({ seconds }) => seconds > (live ? 1.5 : 0));
+    const heard = speakers.filter(({ seconds }) => seconds > (live ? 1 : 0));
     expect(heard).toHaveLength(2);
     for (const { seconds, overlapSeconds } of heard) {
       expect(Math.abs(seconds - 8)).toBeLessThan(1);
-      expect(Math.abs(overlapSeconds - 3)).toBeLessThan(live ? 2 : 1);
+      expect(Math.abs(overlapSeconds - 3)).toBeLessThan(1);
     }
+  });
+
+  it('are two people, though only one is enrolled and the other resembles them', async () => {
+    const [awb, rms] = [part(await take('awb'), 0, 8), part(await take('rms'), 0, 8)];
+    const sides = [joined(awb, silence(10)), joined(silence(10), rms)];
+    const samples = sides.map((side) => side.samples.filter((_, i) => i % 2 === 0));
+    const recognizer = await enrolled(undefined, ['awb', 'slt']);
+    const timeline = await recognizer.track({ samples, sampleRate: 8000 }, { live });
+    expect(orderOf(timeline)).toEqual(['awb', null]);
   });
 });
 
