@@ -110,7 +110,7 @@ describe('what passes for speech', () => {
     const audio = signal(20, (time) => sound(time) + white() / 1000);
     const meter = new SpeechMeter();
     meter.push(audio.samples);
-    expect(meter.seconds).toBeLessThan(1.5);
+    expect(meter.seconds).toBeLessThan(0.5);
     await expect(new Recognizer().enroll('sound', audio)).rejects.toMatchObject({
       message: expect.stringContaining('No speech'),
     });

@@ -37,8 +37,7 @@ export function Recorder({ name, savedSeconds, onEnd }: Props): VNode {
   }
 
   const seconds = savedSeconds + (heard?.speechSeconds ?? 0);
-  // Even for someone who has enough, as the meter may take the first moments of music for speech.
-  const canSave = seconds - savedSeconds >= MIN_ENROLLMENT_SECONDS;
+  const canSave = seconds >= Math.max(MIN_ENROLLMENT_SECONDS, savedSeconds + 1);
   return (
     <>
       <SpeechProgress seconds={seconds} />

@@ -11,7 +11,7 @@ import {
 } from '@whospoke/dsp';
 import { sliceRows, stackRows, zeros, type Matrix } from '@whospoke/models';
 import { BANDS, EMPHASIS, FRAME_SECONDS, SPECTRUM } from './bands.js';
-import { startVad } from './vad.js';
+import { startVad, type Presumption } from './vad.js';
 
 /** Band powers to features: each band's root, then each root's slope. Any clear sound is flagged. */
 export function bandFeatures(): Stage<Matrix, FlaggedFrames> {
@@ -22,9 +22,9 @@ export function bandFeatures(): Stage<Matrix, FlaggedFrames> {
 }
 
 /** Samples to features, with only speech flagged. */
-export function frontEnd(): Stage<Float32Array, FlaggedFrames> {
+export function frontEnd(presumed: Presumption = 'speech'): Stage<Float32Array, FlaggedFrames> {
   const sounds = new Pipe(new MelSpectrogram(SPECTRUM), bandFeatures(), joinFrames);
-  const vad = startVad();
+  const vad = startVad(presumed);
   return { push: (samples) => vad(sounds.push(samples)), finish: () => vad(sounds.finish()) };
 }
 

@@ -16,10 +16,15 @@ export const FRAMES_PER_STEP = 4;
 /** The weight of the newest step in each running mean: they span a syllable and a phrase. */
 export const POOLING_RATES = [1 / 4, 1 / 24] as const;
 /**
- * The log odds add up within these bounds, and a frame is speech while their sum is positive. A
- * sound starts as speech, and speech is found again sooner than it is given up.
+ * The log odds add up within these bounds, and a frame is speech while their sum is positive.
+ * Speech is found again sooner than it is given up.
  */
-const SUM = { least: -25, first: 40, most: 70 };
+const SUM = { least: -25, most: 70 };
+/** The sum at the start. Recognition presumes speech, so as to lose none of a short clip. */
+const FIRST_SUM = { speech: 40, noise: SUM.least };
+
+/** What a stream's first sound is taken for, until the network has heard more of it. */
+export type Presumption = keyof typeof FIRST_SUM;
 /** Added to each step: losing speech is worse than hearing a noise. */
 const SPEECH_BIAS = 0.5;
 /** The most that one step counts, either way. */
@@ -88,13 +93,13 @@ export class VadNetwork {
 let shipped: VadNetwork | undefined;
 
 /** Starts a stream. Its function clears, in place, the flags of sounds that are not speech. */
-export function startVad(): (frames: FlaggedFrames) => FlaggedFrames {
+export function startVad(presumed: Presumption): (frames: FlaggedFrames) => FlaggedFrames {
   const network = (shipped ??= new VadNetwork(
     WEIGHTS.map((layer) => ({ ...layer, data: Float32Array.from(layer.data) })),
   ));
   const state = network.initialState();
   let flagged = 0;
-  let sum = SUM.first;
+  let sum = FIRST_SUM[presumed];
   return (frames) => {
     const { features, isSpeech } = frames;
     const steps: number[] = [];
