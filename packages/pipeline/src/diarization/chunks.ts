@@ -49,7 +49,11 @@ function framesOf(frontEnd: FrontEnd, samples: Float32Array, start: number): Tim
 }
 
 /** The speech frames at these times, unless they are too few to tell anything. */
-export function framesAt(frames: TimedFrames, { spans }: Intervals, { leastFlagged }: Tuning): Matrix | undefined {
+export function framesAt(
+  frames: TimedFrames,
+  { spans }: Intervals,
+  { leastFlagged }: Tuning,
+): Matrix | undefined {
   const { features, isSpeech, start, frameSeconds } = frames;
   const rowAt = (time: number): number =>
     Math.min(Math.max(0, Math.round((time - start) / frameSeconds)), features.rows);
@@ -79,7 +83,12 @@ export async function speechAt(
     methodsOf(blocks).map(({ extractor }, i) => extractor.statistics(rows[i], 'test')),
   );
   const seconds = rows[0].rows * frames[0].frameSeconds;
-  return { seconds, forEmbedding: statistics[0], forNaming: statistics.at(-1), frames: rows.at(-1)! };
+  return {
+    seconds,
+    forEmbedding: statistics[0],
+    forNaming: statistics.at(-1),
+    frames: rows.at(-1)!,
+  };
 }
 
 /** One or more stretches of speech as one. */

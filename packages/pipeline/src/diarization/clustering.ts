@@ -150,8 +150,9 @@ export class Clusterer {
     const people = weights.map((_, label) => recognize?.(members.get(label)!));
     const recognized = [...people.keys()].filter((label) => people[label] !== undefined);
     for (const a of recognized) {
-      for (const b of recognized)
+      for (const b of recognized) {
         if (people[a] !== people[b]) rowOf(matrix, a)[b] -= RIVAL_AFFINITY;
+      }
     }
     const merged = agglomerate(matrix, { ...options, weights });
     return labels.map((label) => merged[label]);

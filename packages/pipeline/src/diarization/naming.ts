@@ -66,18 +66,22 @@ export function nameVoices(
   const named = new Array<Name | undefined>(voices.length).fill(undefined);
   /** By candidate. */
   const holders = new Map<number, number[]>();
+  // Where most of the store must be absent, finding one of it says nothing about who else is there.
+  const expected = names.length > 2 * voices.length ? 1 : 0;
   let [strangers, spare] = [0, voices.length - min];
   for (const voice of [...voices.keys()].sort((a, b) => surest[b] - surest[a])) {
     const { speech, centroid } = voices[voice];
-    const prior = speakerPrior(holders.size, holders.size + strangers, names.length);
+    const known = Math.max(0, holders.size - expected);
+    const prior = speakerPrior(known, known + strangers, names.length);
     const isFull = holders.size === names.length;
     const odds = llrs[voice].map((llr, candidate) => {
       const own = holders.get(candidate);
       if (!own) return llr + prior;
       const isTaken = spare <= 0 || own.some((other) => talkAtOnce(times[voice], times[other]));
       if (isTaken && !(closedSet && isFull)) return -Infinity;
-      if (own.every((other) => voices[other].centroid.channel !== centroid.channel))
+      if (own.every((other) => voices[other].centroid.channel !== centroid.channel)) {
         return llr - OTHER_CHANNEL_PENALTY;
+      }
       return closedSet ? llr - SECOND_VOICE_PENALTY : llr;
     });
     const best = argmax(odds);

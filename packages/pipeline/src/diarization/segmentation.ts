@@ -60,7 +60,12 @@ export function segmentsOfFlags(flags: Uint8Array, frameSeconds: number, from: n
 }
 
 /** The mean over a span of values that come every `step` seconds from `first` on. */
-function meanOver(values: Float32Array | Uint8Array, { start, end }: Span, first: number, step: number): number {
+function meanOver(
+  values: Float32Array | Uint8Array,
+  { start, end }: Span,
+  first: number,
+  step: number,
+): number {
   const [from, to] = [start, end].map((time) => Math.max(0, Math.round((time - first) / step)));
   const part = values.subarray(from, to);
   let sum = 0;
@@ -154,7 +159,9 @@ async function segmentByNetwork(
   const duration = samples.length / WORKING_RATE;
   const reach = FRAME / WORKING_RATE;
   const { activity } = stitcher;
-  const speech = activity[0].map((first, i) => Math.min(1, first + activity[1][i] + activity[2][i]));
+  const speech = activity[0].map((first, i) =>
+    Math.min(1, first + activity[1][i] + activity[2][i]),
+  );
   return binarized(activity)
     .flatMap((flags, slot) =>
       segmentsOfFlags(flags, HOP_SECONDS, FIRST_SECONDS).map(({ start, end }) => {

@@ -48,11 +48,12 @@ export function nearVoicing(samples: Float32Array, spans: readonly Span[]): read
     const last = Math.min(end * RATE - FRAME, band.length - FRAME - PERIODS.longest);
     for (let at = Math.max(0, Math.round(start * RATE)), run = 0; at <= last; at += FRAME) {
       run = isPeriodic(band, at) ? run + 1 : 0;
-      if (run >= 2)
-        {voiced.push({
+      if (run >= 2) {
+        voiced.push({
           start: (at - FRAME) / RATE - REACH_SECONDS,
           end: (at + FRAME) / RATE + REACH_SECONDS,
-        });}
+        });
+      }
     }
   }
   return Intervals.of(spans).intersection(Intervals.of(voiced, REACH_SECONDS)).spans;

@@ -48,8 +48,9 @@ export async function* trackLive<Audio>(
   options: TimelineOptions & TrackOptions,
 ): AsyncGenerator<TrackEvent> {
   const live = await tracker(context, { ...options, live: options.live ?? true });
-  for await (const chunk of readChannels(context.sourceOf(audio), options))
+  for await (const chunk of readChannels(context.sourceOf(audio), options)) {
     yield* await live.push(chunk);
+  }
   yield* await live.finish();
 }
 
@@ -60,7 +61,8 @@ export async function tracker<Audio>(
   const settings = settingsOf({ ...options, minConfidence: context.minConfidence(options) });
   const { speakers, signal } = options;
   const cache = await context.candidateCache();
-  const needsNames = settings.closedSet || (!settings.labelStrangers && (speakers || !settings.live));
+  const needsNames =
+    settings.closedSet || (!settings.labelStrangers && (speakers || !settings.live));
   const first = await (needsNames
     ? context.candidates(speakers, signal)
     : cache.of(speakers, signal));

@@ -78,7 +78,8 @@ describe.each([
       live,
     });
     expect(speakers).toHaveLength(2);
-    for (const { overlapSeconds } of speakers)
-      {expect(Math.abs(overlapSeconds - 3)).toBeLessThan(1.5);}
+    for (const { overlapSeconds } of speakers) {
+      expect(Math.abs(overlapSeconds - 3)).toBeLessThan(1.5);
+    }
   });
 });

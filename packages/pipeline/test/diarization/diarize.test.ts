@@ -35,16 +35,26 @@ it('keeps to bounds on the number of speakers, and is free within them', async (
   expect(await count({ minSpeakers: 4 })).toBe(4);
   expect(await count({ minSpeakers: 2, maxSpeakers: 6 })).toBe(3);
   expect(await count({ maxSpeakers: 2, live: true })).toBe(2);
-  for (const bounds of [{ minSpeakers: 3, maxSpeakers: 2 }, { count: 2, maxSpeakers: 3 }]) {
+  for (const bounds of [
+    { minSpeakers: 3, maxSpeakers: 2 },
+    { count: 2, maxSpeakers: 3 },
+  ]) {
     await expect(count(bounds)).rejects.toMatchObject({ code: 'invalid-argument' });
   }
 });
 
-it.each([false, true])("gives an excerpt's times on the recording's clock (live: %s)", async (live) => {
-  const timeline = await nobody.diarize(talk, { start: 10, end: 20, live });
-  expect([5, 12, 18].map((time) => speakerAt(timeline, time))).toEqual([undefined, 'speaker-1', 'speaker-2']);
-  expect(timeline.duration).toBe(20);
-});
+it.each([false, true])(
+  "gives an excerpt's times on the recording's clock (live: %s)",
+  async (live) => {
+    const timeline = await nobody.diarize(talk, { start: 10, end: 20, live });
+    expect([5, 12, 18].map((time) => speakerAt(timeline, time))).toEqual([
+      undefined,
+      'speaker-1',
+      'speaker-2',
+    ]);
+    expect(timeline.duration).toBe(20);
+  },
+);
 
 it('stops when it is cancelled', async () => {
   const cancel = new AbortController();
