@@ -13,12 +13,13 @@ import {
   type EmbeddingMethod,
   type FrameScorer,
   type FrontEnd,
+  type Scores,
 } from '../method.js';
 import { vadSegmenter } from '../speech.js';
 import { decodeBackground, shippedBackground } from './background.js';
 import { FRAME_SECONDS, bandOf, spareTreble } from './bands.js';
 import { cepstraOf, frontEnd as openFrontEnd } from './front-end.js';
-import { UbmExtractor, usableBand, type UbmStatistics } from './statistics.js';
+import { UbmExtractor, nonSpeechPenalty, usableBand, type UbmStatistics } from './statistics.js';
 import { SupervectorExtractor, type Supervector } from './supervector.js';
 
 export interface UbmSettings {
@@ -68,7 +69,15 @@ export async function ubmMethod(
   function scorer(models: readonly Voiceprints[]): FrameScorer<UbmStatistics> {
     const cosines = new CosineScorer(models, scoring);
     return {
-      score: (test) => cosines.compare(usableBand(test), (band) => supervectorOf(band, [test])),
+      score(test) {
+        const raw = cosines.compare(usableBand(test), (band) => supervectorOf(band, [test]));
+        const penalty = nonSpeechPenalty(test);
+        const penalized = ({ scores, llrs }: Scores): Scores => ({
+          scores,
+          llrs: llrs.map((llr) => llr - penalty),
+        });
+        return { ...penalized(raw), among: (places) => penalized(raw.among(places)) };
+      },
       frameLogLikelihoods(frames) {
         const totals = new Float32Array(models.length);
         for (const { band, set, places } of cosines.groupsFor(bandOf(spareTreble(frames)))) {

@@ -1,7 +1,8 @@
-import { mergeStatistics, type Matrix } from '@whospoke/models';
+import { mergeStatistics, stackRows, type Matrix } from '@whospoke/models';
 import type { Band, Extractor, Purpose } from '../method.js';
 import { bandOf, excessBass, spareTreble } from './bands.js';
 import type { SupervectorExtractor, ViewStatistics } from './supervector.js';
+import { speechLogProbability } from './vad.js';
 
 /**
  * Some speech, summed up at a band only when that band is asked for. Only the end of a clip tells
@@ -22,6 +23,15 @@ export interface UbmStatistics {
 /** The widest band at which some speech is whole and clean. */
 export const usableBand = (speech: UbmStatistics): Band =>
   speech.excessBass > 0 ? 'narrow' : bandOf(speech.spareTreble);
+
+/** The VAD lets the start of any sound through, but hardly ever this many frames of it. */
+const MOST_PRESUMED = 400;
+
+/** What a test's LLRs lose, in nats, for the chance that it is not speech at all. */
+export function nonSpeechPenalty({ parts, frames }: UbmStatistics): number {
+  const held = parts.flatMap((part) => part.frames ?? []);
+  return frames > MOST_PRESUMED || held.length === 0 ? 0 : -speechLogProbability(stackRows(held));
+}
 
 /** Frames that may wait: more than most clips have, and little memory. */
 const MOST_WAITING = 2000;

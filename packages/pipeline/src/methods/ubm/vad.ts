@@ -91,12 +91,27 @@ export class VadNetwork {
 }
 
 let shipped: VadNetwork | undefined;
+const shippedNetwork = (): VadNetwork =>
+  (shipped ??= new VadNetwork(
+    WEIGHTS.map((layer) => ({ ...layer, data: Float32Array.from(layer.data) })),
+  ));
+
+/** The network's steps overlap so much that a few seconds of them count as this many verdicts. */
+const INDEPENDENT_STEPS = 3;
+
+/** The log of the probability that a few seconds of flagged frames are speech after all. */
+export function speechLogProbability(frames: Matrix): number {
+  const network = shippedNetwork();
+  const length = Math.ceil(frames.rows / FRAMES_PER_STEP);
+  const steps = Array.from({ length }, (_, step) => step * FRAMES_PER_STEP);
+  const { data } = network.run(vadInputs(frames, steps), network.initialState())[3];
+  const sum = data.reduce((sum, each) => sum + clamp(each, -MOST_PER_STEP, MOST_PER_STEP), 0);
+  return -Math.log1p(Math.exp((-INDEPENDENT_STEPS * sum) / length));
+}
 
 /** Starts a stream. Its function clears, in place, the flags of sounds that are not speech. */
 export function startVad(presumed: Presumption): (frames: FlaggedFrames) => FlaggedFrames {
-  const network = (shipped ??= new VadNetwork(
-    WEIGHTS.map((layer) => ({ ...layer, data: Float32Array.from(layer.data) })),
-  ));
+  const network = shippedNetwork();
   const state = network.initialState();
   let flagged = 0;
   let sum = FIRST_SUM[presumed];
