@@ -44,6 +44,11 @@ const MARGIN = 4;
 /** To end a muting takes more, since a room makes some syllables leak more than others. */
 const OPENING_MARGIN = 12;
 
+/** A sound this far under its channel's speech, and under another channel's, is a headphone's spill. */
+const FAINT = 300;
+/** Per frame. A channel's level of speech is its loudest sound, which halves in 14 s. */
+const LEVEL_DECAY = 0.999;
+
 /** How one channel leaks into another. */
 interface Coupling {
   readonly gain: number;
@@ -57,6 +62,7 @@ class History {
   readonly powers = new Float32Array(HISTORY);
   /** Per frame and band, how the compressed power has changed. */
   readonly changes = new Float32Array(HISTORY * BANDS);
+  level = 0;
   private readonly spectrogram = new MelSpectrogram(SPECTRUM);
   private before: Float32Array[] = [];
 
@@ -74,6 +80,7 @@ class History {
       );
       this.before = [previous, roots];
     }
+    this.level = Math.max(this.level * LEVEL_DECAY ** STEP, sum(this.powersAt(0, STEP)) / STEP);
   }
 
   /** The powers of `length` frames that ended `ago` frames ago. */
@@ -239,6 +246,13 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
     return leak;
   }
 
+  /** Such a copy is too thin to be matched with its source, so its level has to give it away. */
+  private isSpill(history: History, power: number, ago: number): boolean {
+    const isLouder = (other: History): boolean =>
+      other !== history && sum(other.powersAt(ago, MOST_LAG)) / MOST_LAG > FAINT * power;
+    return history.level > FAINT * power && this.histories.some(isLouder);
+  }
+
   private gateNext(): Float32Array[] {
     const step = this.delayed.shift()!;
     const ago = this.delayed.length * STEP;
@@ -249,9 +263,12 @@ export class CrosstalkGate implements Stage<readonly Float32Array[], Float32Arra
       const leak = this.leakInto(channel, ago, isMuted);
       const now = this.frames - ago;
       const margin = this.wasMuted[channel] ? OPENING_MARGIN : MARGIN;
-      const isOwn = sum(history.powersAt(ago, STEP)) / STEP > margin * leak + MARGIN * noise;
+      const power = sum(history.powersAt(ago, STEP)) / STEP;
+      const isSpill = this.isSpill(history, power, ago);
+      const isOwn = !isSpill && power > margin * leak + MARGIN * noise;
       if (isOwn) this.lastOwn[channel] = now;
-      isMuted[channel] = now - this.lastOwn[channel] > HANGOVER && MARGIN * leak > noise;
+      isMuted[channel] =
+        now - this.lastOwn[channel] > HANGOVER && (isSpill || MARGIN * leak > noise);
       fade(step[channel], this.wasMuted[channel] ? 0 : 1, isMuted[channel] ? 0 : 1);
       this.wasMuted[channel] = isMuted[channel];
     }

@@ -112,7 +112,7 @@ describe('tracking', () => {
     const events = await stream(recognizer, { live: true, closedSet: true }, [160]);
     // 0.9 s of silence ends a turn. It is seen 0.25 s late, and at the next step of 0.3 s.
     const ended = events.findLast(({ event }) => event.type === 'turn' && event.speaker === 'rms');
-    expect(ended?.heard).toBeLessThan(13.6);
+    expect(ended?.heard).toBeLessThan(13.3);
   });
 
   it('sums up exactly the turns that it sent, each of which had its start', async () => {
