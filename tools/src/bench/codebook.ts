@@ -55,7 +55,7 @@ async function printRow(label: string, options: RecognizerOptions): Promise<void
     const audio = enrollment
       .get(speaker)!
       .map((samples) => ({ samples, sampleRate: WORKING_RATE }));
-    await recognizer.enroll(speaker, audio, { compare: false });
+    await recognizer.enroll(speaker, audio, { force: true });
   }
   const cells = [label];
   for (const size of GROUP_SIZES) cells.push(percent(await accuracy(recognizer, size)));

@@ -6,17 +6,17 @@ import { WORKING_RATE, encodeWav, type Timeline } from '@whospoke/pipeline';
 import { runCli } from './command.js';
 import { loadClips, roundTable } from './timelines/talk.js';
 
-const MINUTES = [18, 180];
 const PEOPLE = 10;
 const WAV_HEADER_BYTES = encodeWav(new Float32Array(0)).length;
 
 const [enrollFolder, testFolder] = program
-  .description(
-    'CPU time and peak memory of the built CLI on talks of 18 minutes and 3 hours (Linux).',
-  )
+  .description('CPU time and peak memory of the built CLI on long talks (Linux).')
   .argument('<enroll>', 'a folder of enrolment speech, with a subfolder for each person')
   .argument('<test>', `the same for clips, from which ${PEOPLE} people take turns`)
+  .option('--minutes <n...>', "the talks' lengths", ['18', '180'])
+  .option('--only <command...>', 'of track, live and diarize')
   .parse().args;
+const options = program.opts<{ minutes: string[]; only?: string[] }>();
 
 const clips = await loadClips(testFolder, PEOPLE);
 
@@ -36,19 +36,22 @@ try {
   const [db, talk] = [join(folder, 'voices.db'), join(folder, 'talk.wav')];
   const commands = {
     track: ['track', talk, '--db', db],
-    'track --live': ['track', talk, '--db', db, '--live'],
+    live: ['track', talk, '--db', db, '--live'],
     diarize: ['diarize', talk],
   };
   runCli('enroll', enrollFolder, '--db', db);
   console.log(`${cpus()[0].model}, Node ${process.version}`);
-  console.log('command\tminutes\tCPU s\tCPU ms per s\tpeak MB\tvoices');
-  for (const minutes of MINUTES) {
+  console.log('command\tminutes\twall s\tCPU s\tCPU ms per s\tpeak MB\tvoices');
+  for (const minutes of options.minutes.map(Number)) {
     writeTalk(talk, minutes);
     for (const [name, args] of Object.entries(commands)) {
-      const { stdout, cpuSeconds, peakBytes } = runCli(...args, '--format', 'json');
+      if (options.only && !options.only.includes(name)) continue;
+      const { stdout, seconds, cpuSeconds, peakBytes } = runCli(...args, '--format', 'json');
       const { duration, speakers }: Timeline = JSON.parse(stdout);
-      const cpu = [cpuSeconds.toFixed(1), ((1000 * cpuSeconds) / duration).toFixed(2)];
-      console.log([name, minutes, ...cpu, Math.round(peakBytes / 1e6), speakers.length].join('\t'));
+      const times = [seconds, cpuSeconds, (1000 * cpuSeconds) / duration].map((n) => n.toFixed(1));
+      console.log(
+        [name, minutes, ...times, Math.round(peakBytes / 1e6), speakers.length].join('\t'),
+      );
     }
   }
 } finally {

@@ -43,7 +43,8 @@ it("restores all that the build made from Nx's cache", async () => {
   expect([...built.keys()]).toContainEqual(expect.stringMatching(/\.generated\.ts$/));
   for (const path of built.keys()) rmSync(join(clone, path));
 
-  expect(await run(clone, 'npm', 'run', 'build')).toMatch(/from the cache .* 5 out of 5 tasks/);
+  // The sixth project is `tools`, which runs from its source.
+  expect(await run(clone, 'npm', 'run', 'build')).toMatch(/from the cache .* 5 out of 6 tasks/);
   expect(await builtFiles()).toEqual(built);
 });
 
