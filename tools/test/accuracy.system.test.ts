@@ -48,9 +48,9 @@ it('ubm does so with no networks', () =>
 
 it.each([
   ['meetings', 'both networks', 20],
-  ['calls', 'both networks', 5],
+  ['calls', 'both networks', 3.6],
   ['meetings', 'none', 41],
-  ['calls', 'none', 15],
+  ['calls', 'none', 5.2],
 ])('diarizes real %s with %s', (corpus, models, der) =>
   expectAtMost(
     { der },
