@@ -19,6 +19,7 @@ import { unpackInPieces, type Speech } from '../store/speech.js';
 import type { ModelRow, Recording, RecordingInfo } from '../store/tables.js';
 import { readFile, type FileOptions, type ReadFile } from './reading.js';
 import { isUneven, requireOneParty, requireOneVoice } from './several-voices.js';
+import { holdsSpeech } from './speech-meter.js';
 import { flawsOf, type Flaw } from './warnings.js';
 
 /** What enrolment runs on. */
@@ -69,12 +70,6 @@ export interface PreparedEnrollment {
   readonly model?: ModelRow;
 }
 
-/** Less than a short word is a click or a cough. */
-const LEAST_SECONDS = 0.2;
-/** Of the sound that stands clear of the noise. Low, so that speech amid music still passes. */
-const LEAST_SPEECH_SHARE = 0.25;
-/** The embedded VAD takes any sound for speech at first, for at most about this long. */
-const GRACE_SECONDS = 1;
 /** Of a second local speaker, over all windows: a sign that is worth diarizing for. */
 const SECOND_SPEAKER_SECONDS = 1;
 
@@ -177,8 +172,7 @@ async function hearOnePerson(
   control: Control,
 ): Promise<Heard> {
   const heard = await hear(blocks, file.speech, control);
-  const grace = Math.min(GRACE_SECONDS, file.soundSeconds / 2);
-  if (heard.sureSeconds < Math.max(LEAST_SECONDS, LEAST_SPEECH_SHARE * file.soundSeconds + grace)) {
+  if (!holdsSpeech(heard.sureSeconds, file.soundSeconds)) {
     throw new WhospokeError('too-little-speech', `No speech was found in ${name}.`);
   }
   if (control.force) return heard;

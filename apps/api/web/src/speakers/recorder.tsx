@@ -37,7 +37,8 @@ export function Recorder({ name, savedSeconds, onEnd }: Props): VNode {
   }
 
   const seconds = savedSeconds + (heard?.speechSeconds ?? 0);
-  const canSave = seconds >= Math.max(MIN_ENROLLMENT_SECONDS, savedSeconds + 1);
+  // Even for someone who has enough, as the meter may take the first moments of music for speech.
+  const canSave = seconds - savedSeconds >= MIN_ENROLLMENT_SECONDS;
   return (
     <>
       <SpeechProgress seconds={seconds} />

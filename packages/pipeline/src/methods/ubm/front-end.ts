@@ -11,7 +11,7 @@ import {
 } from '@whospoke/dsp';
 import { sliceRows, stackRows, zeros, type Matrix } from '@whospoke/models';
 import { BANDS, EMPHASIS, FRAME_SECONDS, SPECTRUM } from './bands.js';
-import { startVad, type Presumption } from './vad.js';
+import { startVad } from './vad.js';
 
 /** Band powers to features: each band's root, then each root's slope. Any clear sound is flagged. */
 export function bandFeatures(): Stage<Matrix, FlaggedFrames> {
@@ -21,10 +21,15 @@ export function bandFeatures(): Stage<Matrix, FlaggedFrames> {
   );
 }
 
+/** Samples to features, with any clear sound flagged. */
+export function soundFrames(): Stage<Float32Array, FlaggedFrames> {
+  return new Pipe(new MelSpectrogram(SPECTRUM), bandFeatures(), joinFrames);
+}
+
 /** Samples to features, with only speech flagged. */
-export function frontEnd(presumed: Presumption = 'speech'): Stage<Float32Array, FlaggedFrames> {
-  const sounds = new Pipe(new MelSpectrogram(SPECTRUM), bandFeatures(), joinFrames);
-  const vad = startVad(presumed);
+export function frontEnd(): Stage<Float32Array, FlaggedFrames> {
+  const sounds = soundFrames();
+  const vad = startVad('speech');
   return { push: (samples) => vad(sounds.push(samples)), finish: () => vad(sounds.finish()) };
 }
 

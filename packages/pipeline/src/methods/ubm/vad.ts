@@ -24,7 +24,7 @@ const SUM = { least: -25, most: 70 };
 const FIRST_SUM = { speech: 40, noise: SUM.least };
 
 /** What a stream's first sound is taken for, until the network has heard more of it. */
-export type Presumption = keyof typeof FIRST_SUM;
+type Presumption = keyof typeof FIRST_SUM;
 /** Added to each step: losing speech is worse than hearing a noise. */
 const SPEECH_BIAS = 0.5;
 /** The most that one step counts, either way. */
